@@ -1,0 +1,37 @@
+"""Entity ids: a kind, a serial number and a table slot, packed into one integer."""
+
+from enum import IntEnum
+
+SLOT_BITS = 26
+SLOT_MASK = (1 << SLOT_BITS) - 1
+KIND_SHIFT = 60
+
+
+class Kind(IntEnum):
+    STOP = 1
+    ELEVATOR = 2
+    LINE = 3
+    RIDER = 4
+
+
+class EntityId(int):
+    """Names one stop, elevator, line or rider, and is never given to another.
+
+    Ids of one kind sort in order of creation.
+    """
+
+    __slots__ = ()
+
+    @property
+    def kind(self) -> Kind:
+        return Kind(self >> KIND_SHIFT)
+
+    @property
+    def number(self) -> int:
+        """How many entities of its kind were created before it."""
+        return (self & ((1 << KIND_SHIFT) - 1)) >> SLOT_BITS
+
+    def __repr__(self) -> str:
+        if 1 <= self >> KIND_SHIFT <= len(Kind):
+            return f"<{self.kind.name.lower()} {self.number}>"
+        return f"EntityId({int(self)})"
