@@ -1,0 +1,31 @@
+"""What loading a scenario raises, and the wording that its readers share."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from difflib import get_close_matches
+
+from elevator_engine.errors import InvalidConfig, SimError
+
+
+class ScenarioError(SimError, ValueError):
+    """A scenario is unknown, or its description is malformed."""
+
+
+def unknown(kind: str, name: object, choices: Iterable[str]) -> ScenarioError:
+    """An error that suggests the closest choice, or lists the choices if none is close."""
+    known = {choice.casefold(): choice for choice in choices}
+    text = str(name)[:80]
+    if close := get_close_matches(text.casefold(), known, n=1):
+        return ScenarioError(f"unknown {kind} {text!r}; did you mean {known[close[0]]!r}?")
+    names = list(known.values())
+    listed = names if len(names) <= 30 else [*names[:10], "...", *names[-3:]]
+    return ScenarioError(f"unknown {kind} {text!r}; choose from {', '.join(listed)}")
+
+
+@contextmanager
+def located(place: object) -> Iterator[None]:
+    """Put a file, line or field in front of the message of an error about it."""
+    try:
+        yield
+    except (ScenarioError, InvalidConfig) as error:
+        raise ScenarioError(f"{place}: {error}") from None
