@@ -18,9 +18,10 @@ from pydantic import (
 
 from elevator_engine.errors import InvalidConfig
 from elevator_engine.ids import EntityId
-from elevator_engine.state.codes import AT_STOP, ServiceMode
+from elevator_engine.state.codes import AT_STOP, Named, ServiceMode
 
 T = TypeVar("T")
+N = TypeVar("N", bound=Named)
 
 MAX_STOPS = 20_000
 MAX_CARS = 2_000
@@ -47,6 +48,7 @@ NonNegative = Annotated[float, Field(allow_inf_nan=False, ge=0, le=MAX_MAGNITUDE
 Fraction = Annotated[float, Field(allow_inf_nan=False, ge=0, le=1), _PLAIN]
 Ticks = Annotated[int, Field(ge=0, le=MAX_TICKS), _PLAIN]
 PositiveTicks = Annotated[int, Field(ge=1, le=MAX_TICKS), _PLAIN]
+Tick = Annotated[int, Field(ge=0, le=2**53), _PLAIN]
 
 Control = Literal["free", "collective"]
 Observe = Literal["full", "buttons"]
@@ -180,6 +182,14 @@ def validated(kind: Any, value: T, name: str = "") -> T:
         got = repr(problem["input"])[:80]
         raise InvalidConfig(path.lstrip(".") or "config", f"{reason} (got {got})") from None
     return result
+
+
+def member(kind: type[N], value: object, name: str) -> N:
+    """The member of an enumeration that `value` is or names."""
+    try:
+        return kind(value)  # type: ignore[arg-type]
+    except ValueError as error:
+        raise InvalidConfig(name, str(error)) from None
 
 
 def require_apart(field: str, positions: Iterable[float]) -> None:

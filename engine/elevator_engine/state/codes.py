@@ -16,7 +16,7 @@ DOWN = 1
 
 
 class Named(IntEnum):
-    """An enumeration that also accepts its members' names, as `OutOfService` or `out_of_service`."""
+    """An enumeration that accepts its members' names, as `OutOfService` or `out_of_service`."""
 
     @classmethod
     def _missing_(cls, value: object) -> Self:
@@ -137,3 +137,57 @@ class Pause(IntEnum):
     """The tick has reached `clock.hook`."""
     UPKEEP = 4
     """A table is nearly full, a rider needs a new route, or a service change is due."""
+
+
+class EventKind(IntEnum):
+    """Each has the class of the same name in `elevator_engine.events`."""
+
+    ELEVATOR_DEPARTED = 0
+    ELEVATOR_ARRIVED = 1
+    ELEVATOR_REPOSITIONED = 2
+    ELEVATOR_IDLE = 3
+    ELEVATOR_ASSIGNED = 4
+    DESTINATION_QUEUED = 5
+    ELEVATOR_REPOSITIONING = 6
+    PASSING_FLOOR = 7
+    MOVEMENT_ABORTED = 8
+    DOOR_OPENED = 9
+    DOOR_CLOSED = 10
+    DIRECTION_INDICATOR_CHANGED = 11
+    CAPACITY_CHANGED = 12
+    SERVICE_MODE_CHANGED = 13
+    ENERGY_CONSUMED = 14
+    RIDER_SPAWNED = 15
+    RIDER_BOARDED = 16
+    RIDER_EXITED = 17
+    RIDER_EJECTED = 18
+    RIDER_REJECTED = 19
+    RIDER_SKIPPED = 20
+    RIDER_ABANDONED = 21
+    RIDER_SETTLED = 22
+    RIDER_REROUTED = 23
+    RIDER_DESPAWNED = 24
+    ROUTE_INVALIDATED = 25
+    HALL_BUTTON_PRESSED = 26
+    HALL_CALL_ACKNOWLEDGED = 27
+    HALL_CALL_CLEARED = 28
+    CAR_BUTTON_PRESSED = 29
+    STOP_ADDED = 30
+    STOP_REMOVED = 31
+    ELEVATOR_ADDED = 32
+    ELEVATOR_REMOVED = 33
+    LINE_ADDED = 34
+    LINE_REMOVED = 35
+    LINE_REASSIGNED = 36
+    ELEVATOR_REASSIGNED = 37
+    ENTITY_DISABLED = 38
+    ENTITY_ENABLED = 39
+
+
+class TrafficMode(Named):
+    """What a group's recent arrivals look like."""
+
+    IDLE = 0
+    UP_PEAK = 1
+    DOWN_PEAK = 2
+    INTERFLOOR = 3

@@ -1,0 +1,154 @@
+"""All compilation goes through here.
+
+A `@kernel` stays an ordinary Python function, and is compiled into any kernel that calls it. So
+edits between ticks run the tick's own code, uncompiled. An `Entry` is a compiled function that
+Python calls; each costs seconds to compile, so there are few.
+"""
+
+import hashlib
+import inspect
+import os
+import sys
+import threading
+from collections.abc import Callable
+from enum import EnumMeta
+from functools import cached_property
+from pathlib import Path
+from types import FunctionType
+from typing import Annotated, Any, Generic, ParamSpec, TypeVar, cast
+
+import numba
+import numpy as np
+from numba.core import types
+from numba.core.registry import CPUDispatcher
+from numba.core.typing.templates import infer_global
+from numpy.typing import NDArray
+from platformdirs import user_cache_dir
+
+from elevator_engine import linking
+from elevator_engine.linking import EntryCompiler, KernelCompiler
+from elevator_engine.state import native
+from elevator_engine.state.memory import State
+
+P = ParamSpec("P")
+R = TypeVar("R")
+F = TypeVar("F", bound=Callable[..., Any])
+
+# Arguments of an entry. It trusts these types, so callers pass exactly them, C-contiguous.
+Longs = Annotated[NDArray[np.int64], types.int64[::1]]
+Longs2D = Annotated[NDArray[np.int64], types.int64[:, ::1]]
+Floats = Annotated[NDArray[np.float64], types.float64[::1]]
+Floats2D = Annotated[NDArray[np.float64], types.float64[:, ::1]]
+Singles = Annotated[NDArray[np.float32], types.float32[::1]]
+Singles2D = Annotated[NDArray[np.float32], types.float32[:, ::1]]
+Flags = Annotated[NDArray[np.bool_], types.boolean[::1]]
+Flags2D = Annotated[NDArray[np.bool_], types.boolean[:, ::1]]
+
+_SCALARS = {int: types.int64, float: types.float64, bool: types.boolean, None: types.none}
+# Without Numba's runtime, kernels cannot allocate and keep no reference counts.
+_OPTIONS = {"nopython": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+_kernels: dict[Callable[..., Any], Any] = {}
+_compiling = threading.RLock()
+
+
+class _Kernel(CPUDispatcher):  # type: ignore[misc]
+    """Takes every integer as 64 bits, so that each kernel is compiled once."""
+
+    def get_call_template(self, args: Any, keywords: Any) -> Any:
+        whole = types.Integer | types.IntEnumMember
+        args = [types.int64 if isinstance(a, whole) else types.unliteral(a) for a in args]
+        return super().get_call_template(args, keywords)
+
+
+def _register(function: F, **options: Any) -> F:
+    options = _OPTIONS | {"no_cpython_wrapper": True} | options
+    _kernels[function] = _Kernel(function, targetoptions=options, pipeline_class=KernelCompiler)
+    infer_global(function, types.Dispatcher(_kernels[function]))
+    return function
+
+
+def kernel(function: F) -> F:
+    """Let compiled code call `function`."""
+    return _register(function)
+
+
+def inline(function: F) -> F:
+    """A kernel so hot that it is always merged into its callers."""
+    return _register(function, forceinline=True)
+
+
+def sliced(function: F) -> F:
+    """A kernel that returns part of an array. Numba allows that only if it is expanded in place."""
+    vars(function).update(py_func=function, targetoptions={"inline": "always"})
+    return _register(function)
+
+
+def vectorized(function: F) -> F:
+    """A kernel whose sums may be reordered to use the processor's vector units."""
+    return _register(function, fastmath={"reassoc", "contract", "nsz"})
+
+
+class Entry(Generic[P, R]):
+    """A kernel that Python calls as `entry.compiled(...)`, with the GIL released."""
+
+    def __init__(self, function: Callable[P, R]) -> None:
+        self.function = function
+
+    @cached_property
+    def compiled(self) -> Callable[P, R]:
+        hints = inspect.get_annotations(self.function)
+        *arguments, result = map(_numba_type, hints.values())
+        with _compiling:
+            options = _OPTIONS | {"nogil": True}
+            dispatcher = CPUDispatcher(self.function, {}, options, EntryCompiler)
+            folder = _cache_folder() / _fingerprint(self.function)
+            if not any(folder.glob("*/*.nbi")):
+                what = (self.function.__doc__ or "").partition("\n")[0].rstrip(".").lower()
+                print(f"elevator-env: compiling, once only: {what} ...", file=sys.stderr)
+            _keep_in(folder, dispatcher)
+            self._dispatcher = dispatcher  # owns the machine code
+            return cast(Callable[P, R], dispatcher.compile(result(*arguments)))
+
+
+def _numba_type(hint: Any) -> Any:
+    if hint is State:
+        return native.STATE
+    return hint.__metadata__[0] if hasattr(hint, "__metadata__") else _SCALARS[hint]
+
+
+def _cache_folder() -> Path:
+    return Path(os.environ.get("ELEVATOR_ENV_CACHE") or user_cache_dir("elevator-env"))
+
+
+def _keep_in(folder: Path, dispatcher: Any) -> None:
+    """Cache the compiled code in `folder`, unless it cannot be written to."""
+    settings = numba.config.CACHE_DIR, numba.config.CACHE_LOCATOR_CLASSES
+    # Numba would fall back to __pycache__, where stale code outlives edits.
+    numba.config.CACHE_DIR = str(folder)
+    numba.config.CACHE_LOCATOR_CLASSES = "UserProvidedCacheLocator"
+    try:
+        dispatcher.enable_caching()
+    except RuntimeError:
+        print(f"elevator-env: cannot write to {folder}; set ELEVATOR_ENV_CACHE", file=sys.stderr)
+    finally:
+        numba.config.CACHE_DIR, numba.config.CACHE_LOCATOR_CLASSES = settings
+
+
+def _fingerprint(entry: Any) -> str:
+    """A hash of all that shapes an entry's code. Numba's own notices only the entry's file."""
+    files = {Path(__file__), Path(linking.__file__), *Path(native.__file__).parent.glob("*.py")}
+    facts = {entry.__qualname__, str(Path(entry.__code__.co_filename))}
+    facts |= {numba.__version__, sys.version, f"bounds {numba.config.BOUNDSCHECK}"}
+    seen, pending = {entry}, [entry]
+    while pending:
+        function = pending.pop()
+        files.add(Path(function.__code__.co_filename))
+        for name in function.__code__.co_names:
+            value = function.__globals__.get(name)
+            if isinstance(value, FunctionType) and value in _kernels and value not in seen:
+                seen.add(value)
+                pending.append(value)
+            elif isinstance(value, EnumMeta | int | float | tuple):
+                facts.add(f"{name} {list(value) if isinstance(value, EnumMeta) else value}")
+    sources = sorted(file.read_bytes() for file in files)
+    return hashlib.sha256(repr(sorted(facts)).encode() + b"".join(sources)).hexdigest()[:20]

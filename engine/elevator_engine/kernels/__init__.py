@@ -1,0 +1,1 @@
+"""The tick. Everything here compiles, allocates nothing, and also runs as plain Python."""

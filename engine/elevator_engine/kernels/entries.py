@@ -1,0 +1,41 @@
+"""The engine's one compiled entry point."""
+
+from enum import IntEnum
+
+from elevator_engine.compiler import Entry
+from elevator_engine.kernels.assignment import match
+from elevator_engine.kernels.strategies.builtin import choose, rank_pairs
+from elevator_engine.kernels.survey import list_pairs
+from elevator_engine.kernels.tick import advance
+from elevator_engine.state.memory import State
+
+
+class Job(IntEnum):
+    ADVANCE = 0
+    LIST_PAIRS = 1
+    MATCH = 2
+    CHOOSE = 3
+    RANK = 4
+
+
+ADVANCE = Job.ADVANCE.value
+
+
+@Entry
+def engine(state: State, job: int, argument: int, dispatcher: int) -> int:
+    """The engine.
+
+    `argument` is the tick to advance to or the group to work on. The jobs share an entry because
+    they share nearly all their code, which is then compiled once.
+    """
+    if job == Job.ADVANCE:
+        return advance(state, argument)
+    if job == Job.LIST_PAIRS:
+        list_pairs(state, state.groups[argument])
+    elif job == Job.MATCH:
+        match(state)
+    elif job == Job.RANK:
+        rank_pairs(state, state.groups[argument], dispatcher)
+    else:
+        choose(state, state.groups[argument], dispatcher)
+    return 0

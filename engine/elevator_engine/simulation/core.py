@@ -1,0 +1,146 @@
+"""What every part of `Simulation` shares: the state, and the checks that guard it."""
+
+from functools import cached_property
+from numbers import Integral
+
+from elevator_engine import building
+from elevator_engine.catalog import Catalog
+from elevator_engine.errors import (
+    EntityNotFound,
+    GroupNotFound,
+    LineNotFound,
+    NotAnElevator,
+    NotAStop,
+    StopNotFound,
+    WrongIdType,
+)
+from elevator_engine.event_bus import EventBus
+from elevator_engine.ids import KIND_SHIFT, SLOT_MASK, EntityId, Kind
+from elevator_engine.kernels.room import event_room, log_room
+from elevator_engine.metrics import fold_samples
+from elevator_engine.planner import Planner
+from elevator_engine.state.codes import NONE
+from elevator_engine.state.memory import State
+from elevator_engine.world import World
+
+_SPARE_EVENTS = 1024
+_SPARE_ROWS = 256
+_NOT_FOUND: dict[Kind, type[EntityNotFound]] = {
+    Kind.STOP: NotAStop,
+    Kind.ELEVATOR: NotAnElevator,
+    Kind.LINE: LineNotFound,
+    Kind.RIDER: EntityNotFound,
+}
+
+
+def plain_id(value: object, what: str) -> int:
+    """A config id, which is an ordinary integer."""
+    if type(value) is int:
+        return value
+    if isinstance(value, EntityId | bool) or not isinstance(value, Integral):
+        raise WrongIdType(f"a {what} id is a plain integer (got {value!r})")
+    return int(value)
+
+
+class Core:
+    """`state` and `catalog` are open to compiled extensions, and nothing checks writes to them.
+
+    An edit first turns its ids into slots, which raises on a bad one. Only then does it call
+    `begin_edit`, and only after that does it fetch rows, because making room may move the state.
+    """
+
+    state: State
+    catalog: Catalog
+    events: EventBus
+    edits = 0
+    """Counts the edits made from Python."""
+
+    @cached_property
+    def world(self) -> World:
+        return World(self)
+
+    def find(self, entity: EntityId, kind: Kind) -> int:
+        """The slot of a living entity of this kind, or NONE."""
+        if type(entity) is not EntityId:
+            raise WrongIdType(f"expected an entity id (got {entity!r}); see stop_entity()")
+        table, slot = getattr(self.state, building.TABLE_OF[kind]), entity & SLOT_MASK
+        alive = entity >> KIND_SHIFT == kind and slot < len(table) and table[slot].id == entity
+        return slot if alive else NONE
+
+    def slot(self, entity: EntityId, kind: Kind) -> int:
+        slot = self.find(entity, kind)
+        if slot == NONE:
+            raise _NOT_FOUND[kind](f"{entity!r} is not a living {kind.name.lower()}")
+        return slot
+
+    def stop_slot(self, stop: EntityId) -> int:
+        return self.slot(stop, Kind.STOP)
+
+    def car_slot(self, elevator: EntityId) -> int:
+        return self.slot(elevator, Kind.ELEVATOR)
+
+    def group_slot(self, group: int) -> int:
+        try:
+            return self.catalog.group_slots[plain_id(group, "group")]
+        except KeyError:
+            raise GroupNotFound(f"no group has the id {group}") from None
+
+    def stop_id(self, slot: int) -> EntityId:
+        return EntityId(self.state.stops[slot].id)
+
+    def stop_entity(self, stop_id: int) -> EntityId | None:
+        """The entity of the stop with this config id."""
+        return self.catalog.stop_entities.get(plain_id(stop_id, "config stop"))
+
+    def _configured_stop(self, stop_id: int) -> EntityId:
+        stop = self.stop_entity(stop_id)
+        if stop is None:
+            raise StopNotFound(f"no stop has the config id {stop_id}")
+        return stop
+
+    @cached_property
+    def planner(self) -> Planner:
+        """Routes over the lines and their enabled stops, whatever their cars are doing."""
+        stops, lines = self.state.stops, self.state.lines
+        positions = {n: s.position for n, s in enumerate(stops) if s.id and not s.disabled}
+        services = [
+            (row.group, frozenset(positions.keys() & {stop & SLOT_MASK for stop in served}))
+            for line, served in self.catalog.serves.items()
+            if not (row := lines[line & SLOT_MASK]).disabled
+        ]
+        return Planner(services, positions)
+
+    def reindex(self) -> None:
+        """Bring everything derived from the topology up to date."""
+        building.reindex(self.state, self.catalog)
+        vars(self).pop("planner", None)
+
+    def begin_edit(self, riders: int = 0) -> None:
+        """Make room for one tick's worth of changes, and for this many new riders."""
+        self.edits += 1
+        self.make_room(riders)
+
+    def make_room(self, riders: int = 0) -> None:
+        state = self.state
+        counts, sizes = state.counts, state.layout.sizes
+        events, rows = event_room(state), log_room(state) + riders
+        if events:
+            events += 4 * riders
+        needed = {}
+        if counts.events + events > sizes["events"]:
+            self.events.spill()
+            needed["events"] = counts.events + events + _SPARE_EVENTS
+        if counts.samples + rows > sizes["samples"]:
+            if counts.samples:
+                fold_samples(state, self.catalog)
+            needed["samples"] = rows + _SPARE_ROWS
+        if counts.recent + rows > sizes["recent"]:
+            recent = state.array("recent")
+            live = recent[counts.recent_expired : counts.recent].copy()
+            recent[: len(live)] = live
+            counts.recent, counts.recent_expired = len(live), 0
+            needed["recent"] = 2 * len(live) + rows + _SPARE_ROWS
+        if riders > 1 or counts.free_rider == NONE:
+            needed["riders"] = counts.riders + riders
+        if needed:
+            state.reserve(**needed)

@@ -1,0 +1,1 @@
+"""Dispatch and reposition strategies, as users hold them. The built-ins' logic is in `kernels`."""

@@ -1,0 +1,157 @@
+"""The dispatch strategies that are compiled into the tick, and their names."""
+
+import difflib
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import ClassVar, TypeVar
+
+from elevator_engine.config import NonNegative, validated
+from elevator_engine.errors import InvalidConfig
+from elevator_engine.kernels.entries import Job, engine
+from elevator_engine.state.codes import Dispatcher
+from elevator_engine.state.records import Group
+from elevator_engine.strategies.dispatch import (
+    Assignments,
+    DispatchContext,
+    DispatchStrategy,
+    RankContext,
+)
+
+T = TypeVar("T")
+
+
+class BuiltinDispatch(DispatchStrategy):
+    """Runs inside the tick. A subclass that overrides `rank` or `assign` runs as Python."""
+
+    code: ClassVar[Dispatcher]
+    tuning: ClassVar[Mapping[str, str]] = {}
+    """Which of its fields sets which field of the group's `Tuning`."""
+
+    def __post_init__(self) -> None:
+        for field in self.tuning:
+            validated(NonNegative, getattr(self, field), field)
+
+    @property
+    def is_compiled(self) -> bool:
+        return (type(self).rank, type(self).assign) == (
+            BuiltinDispatch.rank,
+            BuiltinDispatch.assign,
+        )
+
+    @property
+    def name(self) -> str:
+        return str(self.code) if self.is_compiled else super().name
+
+    def rank(self, ctx: RankContext) -> float | None:
+        memo, state = ctx.question.memo, ctx.question.sim.state
+        if id(self) not in memo:
+            self._run(ctx.question, Job.RANK)
+            memo[id(self)] = [pair.cost for pair in state.pairs[: state.counts.pairs]]
+        cost: float = memo[id(self)][ctx.index]
+        return cost if cost < math.inf else None
+
+    def assign(self, ctx: DispatchContext) -> Assignments:
+        if type(self).rank is not BuiltinDispatch.rank:
+            return super().assign(ctx)
+        self._run(ctx, Job.CHOOSE)
+        return ctx.take_choices()
+
+    def install(self, group: Group) -> None:
+        self._tune(group)
+        group.dispatcher = self.code if self.is_compiled else Dispatcher.CALLER
+        group.destination_calls = self.code == Dispatcher.DESTINATION
+
+    def _tune(self, group: Group) -> None:
+        for field, weight in self.tuning.items():
+            setattr(group.tuning, weight, getattr(self, field))
+
+    def _run(self, ctx: DispatchContext, job: Job) -> None:
+        self._tune(ctx.sim.state.groups[ctx.slot])
+        engine.compiled(ctx.sim.state, job, ctx.slot, self.code)
+
+
+@dataclass(unsafe_hash=True)
+class ScanDispatch(BuiltinDispatch):
+    """Each car sweeps to the end of its line before it turns."""
+
+    code = Dispatcher.SCAN
+
+
+@dataclass(unsafe_hash=True)
+class LookDispatch(BuiltinDispatch):
+    """Each car sweeps as far as its last call before it turns."""
+
+    code = Dispatcher.LOOK
+
+
+@dataclass(unsafe_hash=True)
+class NearestCarDispatch(BuiltinDispatch):
+    """The nearest car takes each call."""
+
+    code = Dispatcher.NEAREST_CAR
+
+
+@dataclass(unsafe_hash=True)
+class EtdDispatch(BuiltinDispatch):
+    """Travel time, plus the delay to those aboard and the stops on the way, less time waited."""
+
+    delay_weight: float = 1.0
+    door_weight: float = 0.5
+    age_weight: float = 0.05
+
+    code = Dispatcher.ETD
+    tuning: ClassVar = {"delay_weight": "delay", "door_weight": "doors", "age_weight": "age"}
+
+
+@dataclass(unsafe_hash=True)
+class RsrDispatch(BuiltinDispatch):
+    """Travel time, with penalties and bonuses in seconds."""
+
+    wrong_direction_penalty: float = 15.0
+    car_call_bonus: float = 5.0
+    load_penalty: float = 3.0
+    age_weight: float = 0.02
+
+    code = Dispatcher.RSR
+    tuning: ClassVar = {
+        "wrong_direction_penalty": "wrong_direction",
+        "car_call_bonus": "car_call",
+        "load_penalty": "load",
+        "age_weight": "age",
+    }
+
+
+@dataclass(unsafe_hash=True)
+class DestinationDispatch(BuiltinDispatch):
+    """Riders are bound to a car as they arrive, and board only that one."""
+
+    code = Dispatcher.DESTINATION
+
+
+DISPATCH_STRATEGIES: dict[str, Callable[[], DispatchStrategy]] = {
+    "scan": ScanDispatch,
+    "look": LookDispatch,
+    "nearest_car": NearestCarDispatch,
+    "etd": EtdDispatch,
+    "rsr": RsrDispatch,
+    "destination": DestinationDispatch,
+}
+
+
+def look_up(field: str, value: object, base: type[T], known: Mapping[str, Callable[[], T]]) -> T:
+    """`value` if it is a strategy, or the built-in that it names."""
+    if isinstance(value, base):
+        return value
+    if not isinstance(value, str):
+        raise InvalidConfig(field, f"expected a name or a {base.__name__} object (got {value!r})")
+    name = value.lower().replace("-", "_")
+    if name in known:
+        return known[name]()
+    hints = [f"did you mean {close!r}? " for close in difflib.get_close_matches(name, known, 1)]
+    choices = ", ".join(known)
+    raise InvalidConfig(field, f"unknown strategy {value!r}; {''.join(hints)}choose from {choices}")
+
+
+def dispatch_strategy(strategy: str | DispatchStrategy) -> DispatchStrategy:
+    return look_up("dispatch", strategy, DispatchStrategy, DISPATCH_STRATEGIES)
