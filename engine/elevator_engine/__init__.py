@@ -114,6 +114,8 @@ from elevator_engine.strategies.reposition import (
     ReturnToLobby,
     SpreadEvenly,
 )
+from elevator_engine.strategies.saving import register_strategy
+from elevator_engine.views import Elevator, ElevatorGroup, Line, Rider, Stop
 from elevator_engine.world import World
 
 __all__ = [
@@ -133,12 +135,14 @@ __all__ = [
     "DispatchStrategy",
     "DoorClosed",
     "DoorOpened",
+    "Elevator",
     "ElevatorAdded",
     "ElevatorArrived",
     "ElevatorAssigned",
     "ElevatorConfig",
     "ElevatorDeparted",
     "ElevatorDisabled",
+    "ElevatorGroup",
     "ElevatorIdle",
     "ElevatorParams",
     "ElevatorPhase",
@@ -162,6 +166,7 @@ __all__ = [
     "HallCallCleared",
     "InvalidConfig",
     "InvalidState",
+    "Line",
     "LineAdded",
     "LineConfig",
     "LineDoesNotServeStop",
@@ -185,6 +190,7 @@ __all__ = [
     "RepositionContext",
     "RepositionStrategy",
     "ReturnToLobby",
+    "Rider",
     "RiderAbandoned",
     "RiderBoarded",
     "RiderDespawned",
@@ -212,6 +218,7 @@ __all__ = [
     "SnapshotFormat",
     "SnapshotVersion",
     "SpreadEvenly",
+    "Stop",
     "StopAdded",
     "StopConfig",
     "StopNotFound",
@@ -223,4 +230,5 @@ __all__ = [
     "WrongIdType",
     "WrongRiderPhase",
     "WrongServiceMode",
+    "register_strategy",
 ]

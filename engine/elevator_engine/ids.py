@@ -1,6 +1,9 @@
 """Entity ids: a kind, a serial number and a table slot, packed into one integer."""
 
 from enum import IntEnum
+from typing import Any
+
+from pydantic_core import CoreSchema, core_schema
 
 SLOT_BITS = 26
 SLOT_MASK = (1 << SLOT_BITS) - 1
@@ -30,6 +33,11 @@ class EntityId(int):
     def number(self) -> int:
         """How many entities of its kind were created before it."""
         return (self & ((1 << KIND_SHIFT) - 1)) >> SLOT_BITS
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, *_: Any) -> CoreSchema:
+        """Lets users' components and strategies hold ids, and get them back from a snapshot."""
+        return core_schema.no_info_after_validator_function(cls, core_schema.int_schema())
 
     def __repr__(self) -> str:
         if 1 <= self >> KIND_SHIFT <= len(Kind):

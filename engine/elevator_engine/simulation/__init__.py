@@ -10,6 +10,7 @@ from elevator_engine.config import Control, SimConfig, validated
 from elevator_engine.errors import InvalidConfig
 from elevator_engine.event_bus import EventBus
 from elevator_engine.events import Event
+from elevator_engine.extensions import Extensions
 from elevator_engine.ids import EntityId
 from elevator_engine.metrics import Metrics
 from elevator_engine.simulation.queues import Queues
@@ -18,6 +19,7 @@ from elevator_engine.simulation.ticking import Ticking
 from elevator_engine.simulation.traffic import Traffic
 from elevator_engine.strategies.dispatch import DispatchStrategy
 from elevator_engine.strategies.reposition import RepositionStrategy
+from elevator_engine.views import ElevatorGroup
 
 
 class Simulation(Ticking, Traffic, Spawning, Queues):
@@ -39,7 +41,7 @@ class Simulation(Ticking, Traffic, Spawning, Queues):
             raise InvalidConfig("config", f"expected a SimConfig (got {config!r})")
         config, control = config.checked(), validated(Control | None, control, "control")
         self.state, self.catalog = build(config)
-        self.events = EventBus(self.state)
+        self.events, self.extensions = EventBus(self.state), Extensions()
         self.log_events = log_events
         self.hooks, self._dispatchers, self._repositioners = {}, {}, {}
         for group in config.all_groups:
@@ -79,6 +81,10 @@ class Simulation(Ticking, Traffic, Spawning, Queues):
         """All stops, from the bottom up."""
         return [self.stop_id(slot) for slot in self.state.shaft[: self.state.counts.stops]]
 
+    @property
+    def groups(self) -> list[ElevatorGroup]:
+        return [ElevatorGroup(self, group.id) for group in self.state.groups]
+
     def stop_lookup_iter(self) -> Iterator[tuple[int, EntityId]]:
         """Each config stop id with its entity."""
         return iter(list(self.catalog.stop_entities.items()))
@@ -111,9 +117,19 @@ class Simulation(Ticking, Traffic, Spawning, Queues):
         twin.state, twin.catalog = self.state.copy(), self.catalog.copy()
         twin.events, twin.hooks = self.events.copy(twin.state), self.hooks.copy()
         memo = {id(self): twin}
+        twin.extensions = self.extensions.copy(memo)
         twin._dispatchers = {g: copy.deepcopy(s, memo) for g, s in self._dispatchers.items()}
         twin._repositioners = {g: copy.deepcopy(s, memo) for g, s in self._repositioners.items()}
         return twin
+
+    def restart_as(self, other: Self) -> None:
+        """Take over another simulation's contents, but keep hooks and the logging of events."""
+        other.hooks, other.log_events = self.hooks, self.log_events
+        other.state.clock.plan |= sum(self.hooks)
+        for name, kind in self.extensions.kinds.items():
+            other.extensions.register(kind, name)
+        vars(other)["world"] = self.world
+        self.__dict__ = vars(other)
 
     def __repr__(self) -> str:
         counts = self.state.counts

@@ -2,6 +2,7 @@
 
 from functools import cached_property
 from numbers import Integral
+from typing import NamedTuple
 
 from elevator_engine import building
 from elevator_engine.catalog import Catalog
@@ -15,6 +16,7 @@ from elevator_engine.errors import (
     WrongIdType,
 )
 from elevator_engine.event_bus import EventBus
+from elevator_engine.extensions import Extensions
 from elevator_engine.ids import KIND_SHIFT, SLOT_MASK, EntityId, Kind
 from elevator_engine.kernels.room import event_room, log_room
 from elevator_engine.metrics import fold_samples
@@ -42,6 +44,14 @@ def plain_id(value: object, what: str) -> int:
     return int(value)
 
 
+class Limits(NamedTuple):
+    """The most stops and cars that topology edits may give the group with this id."""
+
+    group: int
+    stops: int
+    cars: int
+
+
 class Core:
     """`state` and `catalog` are open to compiled extensions, and nothing checks writes to them.
 
@@ -52,6 +62,9 @@ class Core:
     state: State
     catalog: Catalog
     events: EventBus
+    extensions: Extensions
+    limits: Limits | None = None
+    past_journeys: list[bytes] | None = None
     edits = 0
     """Counts the edits made from Python."""
 
@@ -109,6 +122,10 @@ class Core:
             if not (row := lines[line & SLOT_MASK]).disabled
         ]
         return Planner(services, positions)
+
+    def _forget(self, entity: EntityId) -> None:
+        """Drop the extension components of an entity that is being removed."""
+        self.extensions.forget(entity)
 
     def reindex(self) -> None:
         """Bring everything derived from the topology up to date."""

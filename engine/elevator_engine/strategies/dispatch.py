@@ -15,6 +15,7 @@ from elevator_engine.kernels.rules import is_legal
 from elevator_engine.manifest import DispatchManifest
 from elevator_engine.state.codes import NONE, Dispatcher
 from elevator_engine.state.records import Group
+from elevator_engine.strategies.saving import Strategy
 
 if TYPE_CHECKING:
     from elevator_engine.simulation.core import Core
@@ -130,7 +131,7 @@ class RankContext:
         return self.question.group
 
 
-class DispatchStrategy:
+class DispatchStrategy(Strategy):
     """Chooses where a group's cars go. Override `rank`, or `assign` for the whole group."""
 
     control: Control | None = None
@@ -139,10 +140,6 @@ class DispatchStrategy:
     """With "buttons", it is asked only when a button changes, and cannot count on weights."""
     poll_seconds: float | None = None
     """If set, `assign` is called this often, for all cars, and not when cars are asked."""
-
-    @property
-    def name(self) -> str:
-        return type(self).__name__
 
     def rank(self, ctx: RankContext) -> float | None:
         """The cost of sending `ctx.car` to `ctx.stop`, or None to rule the pair out."""

@@ -12,6 +12,7 @@ from elevator_engine.kernels.strategies.parking import choose_parking, may_park
 from elevator_engine.state.codes import NONE, Parking
 from elevator_engine.strategies.builtin import look_up
 from elevator_engine.strategies.dispatch import Assignments, DispatchContext
+from elevator_engine.strategies.saving import Strategy
 
 if TYPE_CHECKING:
     from elevator_engine.simulation.core import Core
@@ -32,12 +33,8 @@ class RepositionContext(DispatchContext):
         return self.manifest.stops
 
 
-class RepositionStrategy:
+class RepositionStrategy(Strategy):
     """Is consulted when a car falls idle, and every second while one is."""
-
-    @property
-    def name(self) -> str:
-        return type(self).__name__
 
     def reposition(self, ctx: RepositionContext) -> Assignments:
         """A stop for each idle car that should move."""
