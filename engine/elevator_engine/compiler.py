@@ -19,6 +19,7 @@ from typing import Annotated, Any, Generic, ParamSpec, TypeVar, cast
 
 import numba
 import numpy as np
+from llvmlite.binding import add_symbol
 from numba.core import types
 from numba.core.registry import CPUDispatcher
 from numba.core.typing.templates import infer_global
@@ -89,25 +90,45 @@ def vectorized(function: F) -> F:
 
 
 class Entry(Generic[P, R]):
-    """A kernel that Python calls as `entry.compiled(...)`, with the GIL released."""
+    """A kernel that Python calls as `entry.compiled(...)`, with the GIL released.
+
+    Other entries' kernels call it as `entry(...)`, and reach its machine code without compiling
+    it again.
+    """
 
     def __init__(self, function: Callable[P, R]) -> None:
         self.function = function
+        *arguments, result = map(_numba_type, inspect.get_annotations(function).values())
+        self._signature = result(*arguments)
+        self._symbol = f"{function.__module__}.{function.__name__}"
+        infer_global(self, types.ExternalFunction(self._symbol, self._signature))
+
+    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
+        return self.compiled(*args, **kwargs)
 
     @cached_property
     def compiled(self) -> Callable[P, R]:
-        hints = inspect.get_annotations(self.function)
-        *arguments, result = map(_numba_type, hints.values())
+        fingerprint, entries = _inspect(self.function)
+        for entry in entries:
+            _ = entry.compiled
         with _compiling:
-            options = _OPTIONS | {"nogil": True}
+            options = _OPTIONS | {"nogil": True, "no_cfunc_wrapper": False}
             dispatcher = CPUDispatcher(self.function, {}, options, EntryCompiler)
-            folder = _cache_folder() / _fingerprint(self.function)
+            folder = _cache_folder() / fingerprint
             if not any(folder.glob("*/*.nbi")):
                 what = (self.function.__doc__ or "").partition("\n")[0].rstrip(".").lower()
-                print(f"elevator-env: compiling, once only: {what} ...", file=sys.stderr)
+                print(f"elevator-env: compiling {what}, once only ...", file=sys.stderr)
             _keep_in(folder, dispatcher)
-            self._dispatcher = dispatcher  # owns the machine code
-            return cast(Callable[P, R], dispatcher.compile(result(*arguments)))
+            call = dispatcher.compile(self._signature)
+            self._result = dispatcher.overloads[self._signature.args]  # owns the machine code
+            wrapper = self._result.fndesc.llvm_cfunc_wrapper_name
+            add_symbol(self._symbol, self._result.library.get_pointer_to_function(wrapper))
+            return cast(Callable[P, R], call)
+
+
+def rows_of(record: type) -> Any:
+    """Annotates an entry's argument as a table of records."""
+    return numba.from_dtype(np.dtype(record))[::1]
 
 
 def _numba_type(hint: Any) -> Any:
@@ -134,12 +155,15 @@ def _keep_in(folder: Path, dispatcher: Any) -> None:
         numba.config.CACHE_DIR, numba.config.CACHE_LOCATOR_CLASSES = settings
 
 
-def _fingerprint(entry: Any) -> str:
-    """A hash of all that shapes an entry's code. Numba's own notices only the entry's file."""
+def _inspect(entry: Any) -> tuple[str, set[Entry[..., Any]]]:
+    """A hash of all that shapes an entry's code, and the other entries that it calls.
+
+    Numba's own cache notices only edits to the entry's file.
+    """
     files = {Path(__file__), Path(linking.__file__), *Path(native.__file__).parent.glob("*.py")}
     facts = {entry.__qualname__, str(Path(entry.__code__.co_filename))}
     facts |= {numba.__version__, sys.version, f"bounds {numba.config.BOUNDSCHECK}"}
-    seen, pending = {entry}, [entry]
+    seen, pending, entries = {entry}, [entry], set()
     while pending:
         function = pending.pop()
         files.add(Path(function.__code__.co_filename))
@@ -148,7 +172,11 @@ def _fingerprint(entry: Any) -> str:
             if isinstance(value, FunctionType) and value in _kernels and value not in seen:
                 seen.add(value)
                 pending.append(value)
-            elif isinstance(value, EnumMeta | int | float | tuple):
+            elif isinstance(value, Entry):
+                entries.add(value)
+                facts.add(f"{name} {value._signature}")
+            elif isinstance(value, EnumMeta | int | float | tuple | np.dtype):
                 facts.add(f"{name} {list(value) if isinstance(value, EnumMeta) else value}")
     sources = sorted(file.read_bytes() for file in files)
-    return hashlib.sha256(repr(sorted(facts)).encode() + b"".join(sources)).hexdigest()[:20]
+    digest = hashlib.sha256(repr(sorted(facts)).encode() + b"".join(sources))
+    return digest.hexdigest()[:20], entries

@@ -125,6 +125,8 @@ class State(Tables):
     `resize` moves the block. Rows and tables fetched before it then point at the old one.
     """
 
+    _anchor: NDArray[np.int64] | None = None
+
     def __init__(self, **sizes: int) -> None:
         self._allocate(dict.fromkeys(DIMENSIONS, 0) | sizes)
 
@@ -137,10 +139,18 @@ class State(Tables):
         self._adopt(layout, memory)
 
     def _adopt(self, layout: Layout, memory: NDArray[np.uint8]) -> None:
+        anchor = self._anchor
         self.__dict__.clear()
         self.layout = layout
         self.memory = memory
         self.address = ctypes.addressof(ctypes.c_char.from_buffer(memory.data))
+        if anchor is not None:
+            self.anchor(anchor)
+
+    def anchor(self, cell: NDArray[np.int64]) -> None:
+        """Keep this state's address in `cell`, through every move, for `world_at`."""
+        self._anchor = cell
+        cell[0] = self.address
 
     @property
     def sizes(self) -> dict[str, int]:
@@ -209,6 +219,12 @@ def members(table: list[T], chain: r.Chain) -> Iterator[T]:
         row: Any = table[slot]
         slot = row.next
         yield row
+
+
+def rows_in(values: NDArray[Any], start: int, row: np.dtype[Any]) -> Any:
+    """The whole records of type `row` that a flat array holds from index `start` on."""
+    count = (len(values) - start) * values.itemsize // row.itemsize
+    return np.frombuffer(values, row, count, start * values.itemsize).view(np.recarray)
 
 
 def world_at(address: int) -> State:

@@ -29,6 +29,7 @@ from elevator_engine.state.memory import (
     State,
     copy_state,
     members,
+    rows_in,
     world_at,
 )
 
@@ -103,6 +104,19 @@ def _lower_table(context: Any, builder: Any, _: Any, state: Any, name: str) -> A
 
 type_callable(world_at)(lambda _: lambda address: STATE)
 type_callable(copy_state)(lambda _: lambda source, target: types.none)
+type_callable(rows_in)(lambda _: lambda values, start, row: types.Array(row.dtype, 1, "C"))
+
+
+@lower_builtin(rows_in, types.Array, types.Integer, types.DType)  # type: ignore[untyped-decorator]
+def _lower_rows_in(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    values = make_array(signature.args[0])(context, builder, args[0])
+    rows = make_array(signature.return_type)(context, builder)
+    start = context.cast(builder, args[1], signature.args[1], types.int64)
+    size = _WORD(signature.return_type.dtype.size)
+    count = builder.udiv(builder.mul(builder.sub(values.nitems, start), values.itemsize), size)
+    data = builder.bitcast(builder.gep(values.data, [start]), rows.data.type)
+    populate_array(rows, data, [count], [size], size, meminfo=None)
+    return rows._getvalue()
 
 
 @lower_builtin(world_at, types.Integer)  # type: ignore[untyped-decorator]

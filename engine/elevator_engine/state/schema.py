@@ -15,6 +15,7 @@ Code = Annotated[int, ctypes.c_int8]
 Int = Annotated[int, ctypes.c_int32]
 Long = Annotated[int, ctypes.c_int64]
 Float = Annotated[float, ctypes.c_double]
+Single = Annotated[float, ctypes.c_float]
 
 # Rows of other tables. The last item names the dimension, so that loaded files can be checked.
 CarSlot = Annotated[int, ctypes.c_int32, "cars"]

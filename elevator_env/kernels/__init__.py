@@ -1,0 +1,1 @@
+"""The compiled part of the environments: stepping, observations and features."""
