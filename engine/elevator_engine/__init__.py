@@ -80,7 +80,7 @@ from elevator_engine.events import (
 )
 from elevator_engine.ids import EntityId
 from elevator_engine.manifest import DispatchManifest
-from elevator_engine.metrics import Metrics
+from elevator_engine.metrics import Metrics, TaggedMetric
 from elevator_engine.routes import Route, RouteLeg
 from elevator_engine.simulation import Simulation
 from elevator_engine.state.codes import (
@@ -224,6 +224,7 @@ __all__ = [
     "StopNotFound",
     "StopNotQueued",
     "StopRemoved",
+    "TaggedMetric",
     "TrafficMode",
     "UnresolvedCustomStrategy",
     "World",

@@ -36,6 +36,8 @@ class Catalog:
     reposition_ids: dict[int, str] = field(default_factory=dict)
     access: dict[EntityId, frozenset[EntityId]] = field(default_factory=dict)
     """The stops that a rider may travel to, for those who have such a list."""
+    tags: dict[str, int] = field(default_factory=dict)
+    """The slot of each."""
     service_changes: tuple[ServiceChange, ...] = ()
     """Still to come, soonest first."""
     waits: dict[int, int] = field(default_factory=dict)

@@ -3,6 +3,7 @@
 import math
 from bisect import bisect_left
 from itertools import accumulate
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from elevator_engine.errors import InvalidConfig
 from elevator_engine.kernels.basics import cars_of, is_moving
 from elevator_engine.state.codes import NONE
 from elevator_engine.state.memory import State
-from elevator_engine.state.records import Tally
+from elevator_engine.state.records import Tag, Tally
 
 THROUGHPUT_TICKS = 3600
 
@@ -39,6 +40,22 @@ def _ratio(part: str, whole: str, doc: str) -> property:
         return float(getattr(tally, part) / max(getattr(tally, whole), 1))
 
     return property(get, doc=doc)
+
+
+class TaggedMetric(NamedTuple):
+    """The totals of one tag, at the time of asking."""
+
+    total_spawned: int
+    total_boarded: int
+    total_delivered: int
+    total_abandoned: int
+    avg_wait_time: float
+    max_wait_time: int
+
+    @classmethod
+    def of(cls, tag: Tag) -> Self:
+        counts = tag.spawned, tag.boarded, tag.delivered, tag.abandoned
+        return cls(*counts, tag.wait / max(tag.boarded, 1), tag.longest_wait)
 
 
 class Metrics:

@@ -15,6 +15,7 @@ from elevator_engine.ids import EntityId
 from elevator_engine.metrics import Metrics
 from elevator_engine.simulation.queues import Queues
 from elevator_engine.simulation.spawning import Spawning
+from elevator_engine.simulation.tags import Tags
 from elevator_engine.simulation.ticking import Ticking
 from elevator_engine.simulation.traffic import Traffic
 from elevator_engine.strategies.dispatch import DispatchStrategy
@@ -22,7 +23,7 @@ from elevator_engine.strategies.reposition import RepositionStrategy
 from elevator_engine.views import ElevatorGroup
 
 
-class Simulation(Ticking, Traffic, Spawning, Queues):
+class Simulation(Tags, Ticking, Traffic, Spawning, Queues):
     """A building, its cars and its riders, advanced one tick at a time.
 
     `dispatch`, `reposition` and `control` apply to each group whose config leaves them open.
@@ -113,6 +114,7 @@ class Simulation(Ticking, Traffic, Spawning, Queues):
         twin = copy.copy(self)
         vars(twin).pop("world", None)
         vars(twin).pop("_leg_slots", None)
+        vars(twin).pop("_link_slots", None)
         twin._serving = False
         twin.state, twin.catalog = self.state.copy(), self.catalog.copy()
         twin.events, twin.hooks = self.events.copy(twin.state), self.hooks.copy()
