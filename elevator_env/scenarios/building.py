@@ -21,7 +21,7 @@ from elevator_env.scenarios.traffic import Floats
 
 
 def _numbered(building: schema.Building) -> list[StopConfig]:
-    """The stops with their labels, and their floor numbers as ids. Positions only give the order."""
+    """The stops with their labels, and floor numbers as ids. Positions only give the order."""
     labels, basements = building.labels, building.basements or 0
     if labels is not None:
         if building.basements is None:

@@ -6,7 +6,7 @@ from importlib.resources import files
 from typing import NamedTuple
 
 from elevator_env.scenarios.errors import unknown
-from elevator_env.scenarios.files import scenario_from_tables
+from elevator_env.scenarios.files import from_tables
 from elevator_env.scenarios.scenario import Scenario
 from elevator_env.scenarios.schema import VERSION
 from elevator_env.scenarios.traffic import PATTERNS
@@ -64,4 +64,4 @@ def scenario_text(name: str) -> str:
 
 @cache
 def builtin_scenario(name: str) -> Scenario:
-    return scenario_from_tables(tomllib.loads(scenario_text(name)))
+    return from_tables(tomllib.loads(scenario_text(name)))[0]

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
+from pathlib import Path
+from typing import TextIO
 
 from elevator_engine.errors import InvalidConfig, SimError
 
@@ -29,3 +31,17 @@ def located(place: object) -> Iterator[None]:
         yield
     except (ScenarioError, InvalidConfig) as error:
         raise ScenarioError(f"{place}: {error}") from None
+
+
+@contextmanager
+def opened(path: Path, max_bytes: int) -> Iterator[TextIO]:
+    """A text file, with the reasons why it cannot be read as `ScenarioError`s."""
+    try:
+        if path.stat().st_size > max_bytes:
+            raise ScenarioError(f"is larger than the limit of {max_bytes // 2**20:,} MiB")
+        with path.open(encoding="utf-8-sig") as file:
+            yield file
+    except OSError as error:
+        raise ScenarioError(error.strerror) from None
+    except UnicodeDecodeError:
+        raise ScenarioError("is not UTF-8 text; save it with that encoding") from None

@@ -7,11 +7,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from math import ceil
-from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 from pydantic import Field
 
+from elevator_engine import DispatchStrategy, Simulation
 from elevator_engine.config import (
     Control,
     GroupConfig,
@@ -23,10 +24,7 @@ from elevator_engine.config import (
 )
 from elevator_engine.state.codes import ServiceMode
 from elevator_env.scenarios.errors import ScenarioError, located
-from elevator_env.scenarios.traffic import Arrivals, Traffic
-
-if TYPE_CHECKING:
-    from elevator_engine import DispatchStrategy, Simulation
+from elevator_env.scenarios.traffic import MAX_RIDERS, Arrivals, Traffic
 
 MAX_SECONDS = 400 * 86_400
 """The longest episode."""
@@ -61,7 +59,7 @@ class Scenario:
 
     def __post_init__(self) -> None:
         groups = [group.id for group in self.config.all_groups]
-        with located(self.name):
+        with located(f"scenario {self.name!r}"):
             checked = {
                 "config": self.config.checked(),
                 "seconds": validated(Duration, self.seconds, "seconds"),
@@ -76,6 +74,28 @@ class Scenario:
             if not self.agent_cars:
                 raise ScenarioError(f"agent_group: group {self.agent_group} has no cars")
             self._check_outages()
+            self._check_trips()
+
+    def _check_trips(self) -> None:
+        """Refuse traffic that the cars cannot carry now, rather than in some later episode."""
+        if (riders := self.traffic.expected_riders(self.seconds)) > MAX_RIDERS:
+            raise ScenarioError(f"{riders:,.0f} riders in an episode; at most {MAX_RIDERS:,} fit")
+        names = {stop.id: stop.name for stop in self.config.stops}
+        origins, destinations = self.traffic.trips()
+        if strays := set(np.union1d(origins, destinations).tolist()) - names.keys():
+            raise ScenarioError(f"traffic: the building has no stop with the id {min(strays)}")
+        networks: list[set[int]] = []
+        for line in self.config.all_lines:
+            for skipped in {frozenset(car.restricted_stops) for car in line.elevators}:
+                served = set(line.serves) - skipped
+                joined = served.union(*(stops for stops in networks if stops & served))
+                networks = [joined, *(stops for stops in networks if not stops & served)]
+        possible = np.zeros(len(origins), bool)
+        for network in map(list, networks):
+            possible |= np.isin(origins, network) & np.isin(destinations, network)
+        for trip in np.flatnonzero(~possible):
+            origin, destination = names[origins[trip]], names[destinations[trip]]
+            raise ScenarioError(f"no cars connect floor {origin} with floor {destination}")
 
     def _check_outages(self) -> None:
         cars = sum(len(line.elevators) for line in self.config.all_lines)
@@ -151,7 +171,6 @@ class Scenario:
         self, dispatch: str | DispatchStrategy = "etd", log_events: bool = True
     ) -> Simulation:
         """The building and its outages without riders, `dispatch` driving the agent's group."""
-        from elevator_engine import Simulation
 
         def staffed(group: GroupConfig) -> GroupConfig:
             own = None if group.id == self.agent_group else group.dispatch or "etd"

@@ -4,14 +4,18 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from os import PathLike
+from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
 
-from elevator_env.scenarios.builtin import RIDERS_PER_HOUR, builtin_scenario
-from elevator_env.scenarios.errors import ScenarioError
+from elevator_env.scenarios.builtin import RIDERS_PER_HOUR, builtin_scenario, scenario_names
+from elevator_env.scenarios.errors import ScenarioError, unknown
+from elevator_env.scenarios.files import Options, read_file, with_options
 from elevator_env.scenarios.scenario import Scenario
+from elevator_env.scenarios.times import DateOrder
 from elevator_env.scenarios.traffic import PATTERNS
 
 
@@ -31,37 +35,106 @@ class ScenarioSource(ABC):
         """The next episode's scenario. All randomness must come from `rng`."""
 
 
-class ScenarioSet(ScenarioSource):
-    """Draws evenly from some scenarios."""
-
-    def __init__(self, scenarios: Iterable[Scenario]) -> None:
-        self.scenarios = tuple(scenarios)
-        self.max_stops = max(scenario.agent_stops for scenario in self.scenarios)
-        self.max_cars = max(scenario.agent_cars for scenario in self.scenarios)
-        self.ticks_per_second = self.scenarios[0].ticks_per_second
+class _Only(ScenarioSource):
+    def __init__(self, scenario: Scenario) -> None:
+        self.scenarios = (scenario,)
+        self.max_stops = scenario.agent_stops
+        self.max_cars = scenario.agent_cars
+        self.ticks_per_second = scenario.ticks_per_second
 
     def draw(self, rng: np.random.Generator) -> Scenario:
-        count = len(self.scenarios)
-        return self.scenarios[rng.integers(count) if count > 1 else 0]
+        return self.scenarios[0]
+
+
+class _Choice(ScenarioSource):
+    """Draws evenly from some scenarios and samplers."""
+
+    def __init__(self, sources: Sequence[ScenarioSource]) -> None:
+        self._sources = sources
+        self.max_stops = max(source.max_stops for source in sources)
+        self.max_cars = max(source.max_cars for source in sources)
+        if all(source.scenarios for source in sources):
+            self.scenarios = tuple(one for source in sources for one in source.scenarios)
+
+    @cached_property
+    def ticks_per_second(self) -> float:  # type: ignore[override]
+        # Scenarios of different rates can still be evaluated one by one, so only asking fails.
+        rates = sorted({source.ticks_per_second for source in self._sources})
+        if len(rates) > 1:
+            raise ScenarioError(f"scenarios that run together need one tick rate, not {rates}")
+        return rates[0]
+
+    def draw(self, rng: np.random.Generator) -> Scenario:
+        return self._sources[int(rng.integers(len(self._sources)))].draw(rng)
 
 
 ScenarioLike: TypeAlias = "str | PathLike[str] | Scenario | ScenarioSource | Sequence[ScenarioLike]"
 
 
-def load_scenarios(source: ScenarioLike) -> ScenarioSource:
-    if isinstance(source, ScenarioSource):
-        return source
-    if isinstance(source, Scenario):
-        return ScenarioSet([source])
-    if isinstance(source, str | PathLike):
-        name = str(source)
-        names = [f"{name}-{p}" for p in PATTERNS] if name in RIDERS_PER_HOUR else [name]
-        return ScenarioSet(map(builtin_scenario, names))
-    return ScenarioSet(s for item in source for s in load_scenarios(item).scenarios)
+def _named(name: str, options: Options) -> list[Scenario]:
+    key = name.strip().lower().replace("_", "-")
+    if key in RIDERS_PER_HOUR:
+        scenarios = [builtin_scenario(f"{key}-{pattern}") for pattern in PATTERNS]
+        return with_options(scenarios[0].replace(name=key), options) if options else scenarios
+    if key in scenario_names():
+        return with_options(builtin_scenario(key), options)
+    if Path(name).suffix:
+        return read_file(Path(name), options)
+    raise unknown("scenario", name, [*scenario_names(), *RIDERS_PER_HOUR])
 
 
-def load_scenario(source: ScenarioLike) -> Scenario:
-    scenarios = load_scenarios(source).scenarios
+def _sources(source: ScenarioLike, options: Options) -> Iterable[ScenarioSource]:
+    match source:
+        case ScenarioSource() if options:
+            raise ScenarioError("a passenger list needs a building, not a sampler")
+        case ScenarioSource():
+            return [source]
+        case Scenario():
+            return map(_Only, with_options(source, options))
+        case str():
+            return map(_Only, _named(source, options))
+        case PathLike():
+            return map(_Only, read_file(Path(source), options))
+        case list() | tuple():
+            return [found for item in source for found in _sources(item, options)]
+    raise ScenarioError(
+        f"expected a name, path, Scenario, ScenarioSource or list, not {type(source).__name__}"
+    )
+
+
+def load_scenarios(
+    source: ScenarioLike,
+    *,
+    passengers: str | PathLike[str] | None = None,
+    window: str | float | None = None,
+    dates: DateOrder | None = None,
+) -> ScenarioSource:
+    """The scenarios behind a name, a file, a `Scenario`, a sampler or a list of those.
+
+    Args:
+        passengers: A CSV file whose riders replace the traffic of `source`.
+        window: How a passenger list is cut into scenarios: "day", a length such as "2h" or 900
+            (seconds), or "all". By default, a list of several days is cut into days.
+        dates: How to read a date such as 03/04/2024, if the list leaves it open.
+    """
+    given = {"passengers": passengers and str(passengers), "window": window, "dates": dates}
+    options = {key: value for key, value in given.items() if value is not None}
+    sources = list(_sources(source, options))
+    if not sources:
+        raise ScenarioError("the list of scenarios is empty")
+    return sources[0] if len(sources) == 1 else _Choice(sources)
+
+
+def load_scenario(
+    source: ScenarioLike,
+    *,
+    passengers: str | PathLike[str] | None = None,
+    dates: DateOrder | None = None,
+) -> Scenario:
+    """The one scenario behind a name, a file or a `Scenario`. See `load_scenarios`."""
+    scenarios = load_scenarios(source, passengers=passengers, dates=dates).scenarios
     if len(scenarios) != 1:
-        raise ScenarioError(f"expected one scenario, not {len(scenarios)}")
+        names = ", ".join(scenario.name for scenario in scenarios[:4])
+        found = f"{len(scenarios)} ({names}{', ...' * (len(scenarios) > 4)})"
+        raise ScenarioError(f"expected one scenario, not {found if scenarios else 'a sampler'}")
     return scenarios[0]

@@ -48,6 +48,12 @@ class Traffic(Protocol):
     ) -> Arrivals:
         """Everyone who arrives in the first `seconds`."""
 
+    def expected_riders(self, seconds: float) -> float:
+        """The mean number who arrive in the first `seconds`."""
+
+    def trips(self) -> tuple[Ints, Ints]:
+        """The origin and the destination of every trip that can occur."""
+
     def scaled(self, factor: float) -> "Traffic":
         """The same traffic with `factor` times as many riders."""
 
@@ -106,7 +112,7 @@ class Period:
 
     @cached_property
     def _cumulative(self) -> Floats:
-        sums = self.matrix.cumsum()
+        sums: Floats = self.matrix.cumsum()
         return sums / float(sums[-1])
 
     def slices(self, until: float) -> list[tuple[float, float, float]]:
@@ -168,14 +174,16 @@ class PoissonTraffic:
     patience: tuple[float, float] | None = None
     transfer: TruncatedErlang | None = None
 
+    def trips(self) -> tuple[Ints, Ints]:
+        rows, columns = np.any([period.matrix > 0 for period in self.periods], axis=0).nonzero()
+        return self.stops[rows], self.stops[columns]
+
     def expected_riders(self, seconds: float) -> float:
         return sum(riders for period in self.periods for *_, riders in period.slices(seconds))
 
     def arrivals(
         self, rng: np.random.Generator, seconds: float, ticks_per_second: float
     ) -> Arrivals:
-        if (expected := self.expected_riders(seconds)) > MAX_RIDERS:
-            raise ScenarioError(f"{expected:,.0f} riders in an episode; at most {MAX_RIDERS:,} fit")
         drawn = [period.draw(rng, seconds) for period in self.periods]
         times, cells = drawn[0]
         if len(drawn) > 1:
@@ -214,25 +222,38 @@ class PassengerList:
     weights: Floats
     patience: Floats
     """Infinite for a rider who never gives up."""
+    start: float = 0.0
+    """The time in the original list from which `times` count."""
+
+    @classmethod
+    def empty(cls) -> Self:
+        no_stops = np.empty(0, np.int64)
+        return cls(np.empty(0), no_stops, no_stops, np.empty(0), np.empty(0))
 
     def __len__(self) -> int:
         return len(self.times)
 
-    def between(self, start: float, end: float) -> "PassengerList":
-        """Those who arrive from `start` and before `end`, with times counted from `start`."""
-        rows = slice(*self.times.searchsorted([start, end]))
+    def part(self, rows: slice, start: float = 0.0) -> "PassengerList":
+        """A copy of some riders, with times counted from `start`."""
         return PassengerList(
             self.times[rows] - start,
             self.origins[rows].copy(),
             self.destinations[rows].copy(),
             self.weights[rows].copy(),
             self.patience[rows].copy(),
+            self.start + start,
         )
+
+    def expected_riders(self, seconds: float) -> float:
+        return float(self.times.searchsorted(seconds))
+
+    def trips(self) -> tuple[Ints, Ints]:
+        return self.origins, self.destinations
 
     def arrivals(
         self, rng: np.random.Generator, seconds: float, ticks_per_second: float
     ) -> Arrivals:
-        riders = self.between(0.0, seconds)
+        riders = self.part(slice(self.times.searchsorted(seconds)))
         # A time such as 4.1 s, times 60, falls just short of its tick in floating point.
         ticks = (riders.times * ticks_per_second + 1e-3).astype(np.int64)
         patience = np.full(len(riders), ENDLESS)
