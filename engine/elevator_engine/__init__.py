@@ -83,6 +83,7 @@ from elevator_engine.manifest import DispatchManifest
 from elevator_engine.metrics import Metrics, TaggedMetric
 from elevator_engine.routes import Route, RouteLeg
 from elevator_engine.simulation import Simulation
+from elevator_engine.snapshots import WorldSnapshot
 from elevator_engine.state.codes import (
     Direction,
     ElevatorPhase,
@@ -228,6 +229,7 @@ __all__ = [
     "TrafficMode",
     "UnresolvedCustomStrategy",
     "World",
+    "WorldSnapshot",
     "WrongIdType",
     "WrongRiderPhase",
     "WrongServiceMode",

@@ -6,6 +6,7 @@ from dataclasses import fields
 from typing import Any
 
 from elevator_engine import events
+from elevator_engine.errors import InvalidConfig, InvalidState
 from elevator_engine.events import Event
 from elevator_engine.ids import EntityId
 from elevator_engine.state.codes import EventKind
@@ -13,6 +14,8 @@ from elevator_engine.state.memory import State
 
 _ROW = struct.Struct("5q3d")
 _FIRST_WHOLE, _FIRST_REAL = 2, 5
+EVENT_CLASSES = {kind: getattr(events, kind.name.title().replace("_", "")) for kind in EventKind}
+_KINDS = {cls: kind for kind, cls in EVENT_CLASSES.items()}
 
 
 def _optional_id(value: int) -> EntityId | None:
@@ -21,7 +24,7 @@ def _optional_id(value: int) -> EntityId | None:
 
 def _decoder(kind: EventKind) -> Callable[[tuple[Any, ...]], Event]:
     """A function from a row to its event, unrolled because draining spends its time here."""
-    cls = getattr(events, kind.name.title().replace("_", ""))
+    cls = EVENT_CLASSES[kind]
     types: list[Any] = [field.type for field in fields(cls)[1:]]
     whole = [_optional_id if t == EntityId | None else t for t in types if t is not float]
     reals = slice(_FIRST_REAL, _FIRST_REAL + len(types) - len(whole))
@@ -46,6 +49,19 @@ _DECODERS = [_decoder(kind) for kind in EventKind]
 
 def _decode(rows: bytes) -> list[Event]:
     return [_DECODERS[row[0]](row) for row in _ROW.iter_unpack(rows)]
+
+
+def _encode(event: Event) -> bytes:
+    wholes: list[int] = []
+    reals: list[float] = []
+    for field in fields(event)[1:]:
+        (reals if field.type is float else wholes).append(getattr(event, field.name) or 0)
+    try:
+        return _ROW.pack(
+            _KINDS[type(event)], event.tick, *[*wholes, 0, 0][:3], *[*reals, 0, 0, 0][:3]
+        )
+    except (KeyError, struct.error):
+        raise InvalidState(f"a snapshot cannot hold {event!r}; drain it first") from None
 
 
 class EventBus:
@@ -76,12 +92,18 @@ class EventBus:
 
     def emit(self, event: Event) -> None:
         """Add an event of your own. The metrics ignore it."""
+        if not isinstance(event, Event):
+            raise InvalidConfig("event", f"expected an Event (got {event!r})")
         self._decode_all().append(event)
 
     def spill(self) -> None:
         """Empty the state's event table, without yet paying for Python objects."""
         if rows := self._take_rows():
             self._spilled.append(rows)
+
+    def spilled_rows(self) -> bytes:
+        """The pending events that have left the state's table."""
+        return b"".join([*map(_encode, self._decoded), *self._spilled])
 
     def copy(self, state: State) -> "EventBus":
         twin = EventBus(state)

@@ -115,6 +115,14 @@ class Metrics:
     def p95_wait_time(self) -> int:
         return self.wait_percentile(95)
 
+    def reset(self) -> None:
+        """Start counting afresh, tags included, as after a warm-up."""
+        state = self._state
+        for table in ("tally", "metrics", "tags"):
+            state.memory[state.layout.spans[table]] = 0
+        state.counts.samples = 0
+        self._catalog.waits, self._catalog.deliveries = {}, ()
+
     def as_dict(self) -> dict[str, object]:
         names = [name for name, value in vars(Metrics).items() if isinstance(value, property)]
         return {name: getattr(self, name) for name in names}

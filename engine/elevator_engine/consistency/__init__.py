@@ -8,7 +8,7 @@ from elevator_engine.consistency.building import check_cars, check_catalog, chec
 from elevator_engine.consistency.fields import Rows, check_fields, check_sizes
 from elevator_engine.consistency.riders import check_chains, check_riders, check_routes
 from elevator_engine.consistency.sums import check_loads, check_recent, check_waiting
-from elevator_engine.consistency.timing import check_clock
+from elevator_engine.consistency.timing import check_clock, check_events
 from elevator_engine.state.memory import State
 
 
@@ -31,3 +31,4 @@ def check(state: State, catalog: Catalog) -> None:
     check_loads(rows)
     check_recent(rows)
     check_clock(rows, catalog)
+    check_events(rows)

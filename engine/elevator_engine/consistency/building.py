@@ -82,6 +82,8 @@ def check_cars(rows: Rows) -> None:
     require(cars["queued"] <= state.sizes["queue"], "cars.queued", "is longer than the queue")
     queued = np.arange(state.sizes["queue"]) < cars["queued"][:, None]
     rows.require_alive("stops", rows["queues"][cars["slot"]][queued], "queues")
+    restricted = rows["links"]["restricted"][cars["slot"]].nonzero()[1]
+    rows.require_alive("stops", restricted, "links.restricted")
 
 
 def check_derived(rows: Rows, catalog: Catalog) -> None:

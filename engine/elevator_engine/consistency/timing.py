@@ -1,9 +1,13 @@
-"""The clock: where the tick has paused, and what is due."""
+"""The clock, what is due, and the events not yet drained."""
+
+from dataclasses import fields
+from enum import EnumType
 
 import numpy as np
 
 from elevator_engine.catalog import Catalog
 from elevator_engine.consistency.fields import Rows, require
+from elevator_engine.event_bus import EVENT_CLASSES
 from elevator_engine.kernels.tick import BY_HAND, DISPATCH, END, HOOKS, REPOSITION, WHOLE_TICK
 from elevator_engine.state.codes import NEVER, NONE, Parking
 
@@ -29,3 +33,12 @@ def check_clock(rows: Rows, catalog: Catalog) -> None:
     require(due, "clock.next_service_change", "is not the tick of the next change")
     require(0 <= catalog.stranded_ticks <= 2**53, "stranded_ticks", "is out of range")
     require(all(count > 0 for count in catalog.waits.values()), "waits", "must be counts")
+
+
+def check_events(rows: Rows) -> None:
+    events = rows["events"]
+    for kind in np.unique(events["kind"]).tolist():
+        for name, field in zip("abc", fields(EVENT_CLASSES[kind])[1:], strict=False):
+            if isinstance(field.type, EnumType):
+                codes = events[name][events["kind"] == kind]
+                require(np.isin(codes, list(field.type)), f"events.{name}", "is not a known code")

@@ -1,6 +1,5 @@
 """`Simulation`, assembled from one module for each of its concerns."""
 
-import copy
 from collections.abc import Callable, Iterator
 from typing import Self
 
@@ -14,16 +13,16 @@ from elevator_engine.extensions import Extensions
 from elevator_engine.ids import EntityId
 from elevator_engine.metrics import Metrics
 from elevator_engine.simulation.queues import Queues
+from elevator_engine.simulation.saving import Saving
 from elevator_engine.simulation.spawning import Spawning
 from elevator_engine.simulation.tags import Tags
-from elevator_engine.simulation.ticking import Ticking
 from elevator_engine.simulation.traffic import Traffic
 from elevator_engine.strategies.dispatch import DispatchStrategy
 from elevator_engine.strategies.reposition import RepositionStrategy
 from elevator_engine.views import ElevatorGroup
 
 
-class Simulation(Tags, Ticking, Traffic, Spawning, Queues):
+class Simulation(Tags, Saving, Traffic, Spawning, Queues):
     """A building, its cars and its riders, advanced one tick at a time.
 
     `dispatch`, `reposition` and `control` apply to each group whose config leaves them open.
@@ -108,21 +107,6 @@ class Simulation(Tags, Ticking, Traffic, Spawning, Queues):
 
     def pending_events(self) -> list[Event]:
         return self.events.peek()
-
-    def clone(self) -> Self:
-        """An independent copy that continues identically. It shares this one's hook functions."""
-        twin = copy.copy(self)
-        vars(twin).pop("world", None)
-        vars(twin).pop("_leg_slots", None)
-        vars(twin).pop("_link_slots", None)
-        twin._serving = False
-        twin.state, twin.catalog = self.state.copy(), self.catalog.copy()
-        twin.events, twin.hooks = self.events.copy(twin.state), self.hooks.copy()
-        memo = {id(self): twin}
-        twin.extensions = self.extensions.copy(memo)
-        twin._dispatchers = {g: copy.deepcopy(s, memo) for g, s in self._dispatchers.items()}
-        twin._repositioners = {g: copy.deepcopy(s, memo) for g, s in self._repositioners.items()}
-        return twin
 
     def restart_as(self, other: Self) -> None:
         """Take over another simulation's contents, but keep hooks and the logging of events."""

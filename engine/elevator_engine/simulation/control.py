@@ -1,7 +1,6 @@
 """Who controls each group, and under which rules."""
 
-from collections.abc import Mapping
-from types import MappingProxyType
+from collections.abc import Iterator, Mapping
 
 from elevator_engine.config import Control, Observe, Positive, validated
 from elevator_engine.errors import InvalidConfig
@@ -17,14 +16,35 @@ from elevator_engine.strategies.dispatch import DispatchStrategy
 from elevator_engine.strategies.reposition import RepositionStrategy, reposition_strategy
 
 
+class Dispatchers(Mapping[int, DispatchStrategy]):
+    """Each group's strategy, by group id. Assigning one is `set_dispatch`."""
+
+    def __init__(self, sim: "Controllers") -> None:
+        self._sim = sim
+
+    def __getitem__(self, group: int) -> DispatchStrategy:
+        return self._sim._dispatchers[plain_id(group, "group")]
+
+    def __setitem__(self, group: int, strategy: str | DispatchStrategy) -> None:
+        self._sim.set_dispatch(group, strategy)
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(sorted(self._sim._dispatchers))
+
+    def __len__(self) -> int:
+        return len(self._sim._dispatchers)
+
+    def __repr__(self) -> str:
+        return repr(dict(self))
+
+
 class Controllers(Core):
     _dispatchers: dict[int, DispatchStrategy]
     _repositioners: dict[int, RepositionStrategy]
 
     @property
-    def dispatchers(self) -> Mapping[int, DispatchStrategy]:
-        """Each group's strategy, by group id."""
-        return MappingProxyType(self._dispatchers)
+    def dispatchers(self) -> Dispatchers:
+        return Dispatchers(self)
 
     def strategy_id(self, group: int) -> str | None:
         strategy = self._dispatchers.get(plain_id(group, "group"))
