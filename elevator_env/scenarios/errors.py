@@ -30,7 +30,8 @@ def located(place: object) -> Iterator[None]:
     try:
         yield
     except (ScenarioError, InvalidConfig) as error:
-        raise ScenarioError(f"{place}: {error}") from None
+        # `validated` ends with the value at fault, which is no help when that is a whole table.
+        raise ScenarioError(f"{place}: {error}".partition(" (got {")[0]) from None
 
 
 @contextmanager

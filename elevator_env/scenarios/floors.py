@@ -1,6 +1,7 @@
 """Finding a stop by the label or number that a person would write."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
@@ -17,6 +18,7 @@ def floor_number(text: str) -> int | None:
 
 
 def _key(name: str) -> str | int:
+    name = unicodedata.normalize("NFKC", name)
     number = floor_number(name)
     return " ".join(name.casefold().split()) if number is None else number
 

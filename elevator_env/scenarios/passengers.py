@@ -14,7 +14,7 @@ from typing import NamedTuple, TextIO
 
 import numpy as np
 
-from elevator_env.scenarios.errors import ScenarioError, located, opened
+from elevator_env.scenarios.errors import ScenarioError, located, opened, unknown
 from elevator_env.scenarios.scenario import MAX_SECONDS, Scenario
 from elevator_env.scenarios.times import DAY, DateOrder, TimeColumn, number
 from elevator_env.scenarios.traffic import MAX_RIDERS, PassengerList
@@ -49,9 +49,13 @@ class _Column(NamedTuple):
     unit: float | None
 
 
+def _words(heading: str) -> list[str]:
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading).casefold())
+
+
 def _columns(row: list[str]) -> dict[str, list[_Column]]:
     """For each column that the row has a heading for, the cells with the best such heading."""
-    headings = [re.findall(r"[^\W_]+", cell.casefold()) for cell in row]
+    headings = [_words(cell) for cell in row]
     headings = [["time", *words] if words == ["seconds"] else words for words in headings]
     found: dict[str, list[_Column]] = {}
     for column, names in _NAMES.items():
@@ -92,6 +96,10 @@ def _find_header(file: TextIO) -> _Header:
             for column, cells in found.items():
                 if len(cells) > 1:
                     raise ScenarioError(f"line {line}: there are several {column} columns")
+            for words in filter(None, map(_words, row)):
+                if words[0] in _UNITS and words[0] not in found:
+                    with located(f"line {line}: {words[0]}"):
+                        raise unknown("unit", " ".join(words[1:]), _UNITS[words[0]])
             return _Header(line, separator, len(row), {c: cells[0] for c, cells in found.items()})
     raise ScenarioError(
         f"found no column for {', '.join(missing)}; the header needs time, origin and destination"
@@ -225,7 +233,9 @@ class Recording:
         """One scenario for each window in which somebody arrives."""
         times, window = self.riders.times, self.file.window
         if window is None:
-            window = "all" if times[-1] - times[0] < DAY / 2 or self._within_a_day else "day"
+            # A night shift stays in one piece, though it crosses midnight.
+            longest = DAY if self.is_elapsed else DAY / 2
+            window = "all" if times[-1] - times[0] < longest else "day"
         with located("window"):
             width = inf if window == "all" else _window_seconds(window)
             numbers, firsts = np.unique(times // width, return_index=True)
@@ -244,10 +254,6 @@ class Recording:
             riders = self.riders.part(slice(first, after), float(start))
             episodes.append(building.replace(name=name, traffic=riders, seconds=float(end - start)))
         return episodes
-
-    @property
-    def _within_a_day(self) -> bool:
-        return self.first_day is None and bool(np.ptp(self.riders.times) < DAY)
 
     def _label(self, start: float, width: float) -> str:
         days, seconds = divmod(int(start), DAY)

@@ -28,6 +28,7 @@ _UNAMBIGUOUS = ["%Y %m %d"] + [
     for day_and_month in ("%d %b", "%d %B", "%b %d", "%B %d")
     for year in ("%Y", "%y")
 ]
+_WEEK = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 _ORDERS: dict[DateOrder, str] = {"day-first": "%d %m", "month-first": "%m %d"}
 
 
@@ -66,10 +67,18 @@ def _day(text: str, layouts: list[str]) -> int | None:
     return None
 
 
+def _day_of_survey(text: str) -> int | None:
+    """A day such as "3" or "Wed" that is in no calendar, counted from 1."""
+    if re.fullmatch(r"\d{1,3}", text):
+        return int(text) + 1
+    weekdays = [n for n, name in enumerate(_WEEK, 1) if text.casefold() in (name, name[:3])]
+    return weekdays[0] if weekdays else None
+
+
 def _readings(text: str) -> dict[DateOrder, int]:
     """The day that the text means under each order that can read it."""
     plain = _DATE_SEPARATORS.sub(" ", text).strip()
-    if day := _day(plain, _UNAMBIGUOUS):
+    if day := _day_of_survey(plain) or _day(plain, _UNAMBIGUOUS):
         return dict.fromkeys(_ORDERS, day)
     days = {order: _day(plain, [f"{at} %Y", f"{at} %y"]) for order, at in _ORDERS.items()}
     if "." in text:
@@ -101,7 +110,7 @@ class TimeColumn:
             kind = "a number of seconds"
             seconds = number(text, self._decimal_comma) * (self._unit or 1.0)
         else:
-            day = text[: hours.start()].rstrip("Tt, ")
+            day = text[: hours.start()].removesuffix("T").rstrip(", ")
             seconds, offset = self._clock(text[hours.start() :])
             kind = "a date and time" if day else "a clock time"
             if offset is not None:
@@ -142,7 +151,8 @@ class TimeColumn:
                 )
         days = np.array([readings[min(self._orders)] for readings in self._readings])
         midnights = (days - days.min()) * DAY
-        return seconds + midnights[np.array(self._date_of_row) - 1], date.fromordinal(days.min())
+        first_day = date.fromordinal(days.min()) if days.min() > 1000 else None
+        return seconds + midnights[np.array(self._date_of_row) - 1], first_day
 
 
 def _refuse_day_numbers(values: Floats) -> None:

@@ -83,6 +83,20 @@ def test_a_long_list_is_cut_into_days_or_windows(write):
     assert cut("all") == [("small", 89_701, [1200, 321_000, 897_000])]
 
 
+@pytest.mark.parametrize(("first", "second"), [("0", "1"), ("Friday", "Sat")])
+def test_days_without_dates(write, first, second):
+    path = write(f"Day,ArrivalTime,OriginFloor,to\n{second},7:00,0,2\n{first},9:00,0,1\n")
+    days = load_scenarios(path).scenarios
+    assert [(s.name, table(s)[2]) for s in days] == [("riders-day-1", [1]), ("riders-day-2", [2])]
+
+
+def test_weights_in_other_units(write):
+    text = "time,origin,destination,weight ({})\n0,0,1,200"
+    assert table(load_scenario(write(text.format("lb"))))[3] == [pytest.approx(90.718474)]
+    with pytest.raises(ScenarioError, match="weight: unknown unit 'stone'"):
+        load_scenario(write(text.format("stone")))
+
+
 def test_a_scenario_file_names_its_list_and_the_list_names_stops(write):
     write(HEADER + "0,lobby, Roof \n", "named.csv")
     building = 'building = { labels = ["Lobby", "Mid", "Roof"], basements = 0 }\ncars = {}\n'
