@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from elevator_engine import DispatchStrategy, Simulation
 from elevator_env.actions import checked_actions
 from elevator_env.layout import View
+from elevator_env.rendering import RENDER_MODES, Renderer
 from elevator_env.scenarios import Scenario, ScenarioLike, load_scenario
 from elevator_env.worlds import Worlds
 
@@ -20,7 +21,7 @@ class ElevatorEnv(gym.Env[Values, Any]):
     """What the two views share. `Options` lists the keyword arguments."""
 
     view: ClassVar[View]
-    metadata: dict[str, Any] = {"render_modes": [], "render_fps": 10}  # noqa: RUF012
+    metadata: dict[str, Any] = {"render_modes": RENDER_MODES, "render_fps": 10}  # noqa: RUF012
 
     def __init__(
         self,
@@ -32,7 +33,8 @@ class ElevatorEnv(gym.Env[Values, Any]):
         self.layout = self.worlds.layout
         self.observation_space = self.layout.observation_space()
         self.action_space = self.layout.action_space()
-        self.render_mode = render_mode
+        self.render_mode, self.renderer = render_mode, Renderer(self.worlds, render_mode)
+        self.metadata = self.metadata | {"render_fps": self.renderer.fps}
         self._outputs = self.worlds.outputs()
         self._action_shape = self.action_space.shape or ()
         self._choices = self.layout.choices
@@ -92,6 +94,13 @@ class ElevatorEnv(gym.Env[Values, Any]):
     def action_of(self, strategy: str | DispatchStrategy) -> Any:
         """The action that a strategy would take now."""
         return self.worlds.action_of(0, strategy)
+
+    def render(self) -> Any:
+        frames = self.renderer.frames()
+        return frames[0] if frames else None
+
+    def close(self) -> None:
+        self.renderer.close()
 
 
 class ElevatorDispatchEnv(ElevatorEnv):

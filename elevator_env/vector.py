@@ -15,6 +15,7 @@ from elevator_engine import DispatchStrategy, InvalidConfig, Simulation
 from elevator_engine.config import PositiveTicks, validated
 from elevator_env.actions import checked_actions
 from elevator_env.layout import View
+from elevator_env.rendering import RENDER_MODES, Renderer
 from elevator_env.scenarios import Scenario, ScenarioLike, load_scenario
 from elevator_env.threads import available_cores
 from elevator_env.worlds import REPORT_ROWS, Outputs, Worlds
@@ -35,7 +36,7 @@ class ElevatorVectorEnv(VectorEnv[Values, Any, NDArray[Any]]):
     """
 
     view: ClassVar[View]
-    metadata: dict[str, Any] = {"render_modes": [], "render_fps": 10}  # noqa: RUF012
+    metadata: dict[str, Any] = {"render_modes": RENDER_MODES, "render_fps": 10}  # noqa: RUF012
 
     def __init__(
         self,
@@ -55,7 +56,8 @@ class ElevatorVectorEnv(VectorEnv[Values, Any, NDArray[Any]]):
         self.worlds = Worlds(self.view, self.num_envs, scenario, **options)
         self.layout = layout = self.worlds.layout
         self.threads = self._thread_count(validated(PositiveTicks | None, threads, "threads"))
-        self.render_mode = render_mode
+        self.render_mode, self.renderer = render_mode, Renderer(self.worlds, render_mode)
+        self.metadata = self.metadata | {"render_fps": self.renderer.fps}
         self.single_observation_space = layout.observation_space()
         self.single_action_space = layout.action_space()
         self.observation_space = batch_space(self.single_observation_space, self.num_envs)
@@ -192,6 +194,12 @@ class ElevatorVectorEnv(VectorEnv[Values, Any, NDArray[Any]]):
     def action_of(self, strategy: str | DispatchStrategy) -> NDArray[np.int64]:
         """The actions that a strategy would take now."""
         return np.array([self.worlds.action_of(w, strategy) for w in range(self.num_envs)])
+
+    def render(self) -> tuple[Any, ...] | None:
+        return self.renderer.frames()
+
+    def close_extras(self, **kwargs: Any) -> None:
+        self.renderer.close()
 
 
 _INFO_KEYS = [(key, f"_{key}") for key in REPORT_ROWS[1:]]
