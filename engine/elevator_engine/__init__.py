@@ -96,10 +96,12 @@ from elevator_engine.state.codes import (
 )
 from elevator_engine.strategies.builtin import (
     DISPATCH_STRATEGIES,
+    ConventionalDispatch,
     DestinationDispatch,
     EtdDispatch,
     LookDispatch,
     NearestCarDispatch,
+    RouteEtdDispatch,
     RsrDispatch,
     ScanDispatch,
 )
@@ -126,6 +128,7 @@ __all__ = [
     "AmbiguousRoute",
     "CapacityChanged",
     "CarButtonPressed",
+    "ConventionalDispatch",
     "DemandWeighted",
     "DestinationDispatch",
     "DestinationQueued",
@@ -204,6 +207,7 @@ __all__ = [
     "RiderSkipped",
     "RiderSpawned",
     "Route",
+    "RouteEtdDispatch",
     "RouteInvalidReason",
     "RouteInvalidated",
     "RouteLeg",

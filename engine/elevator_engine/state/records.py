@@ -145,6 +145,7 @@ class Car:
     line: LineSlot
     choice: StopSlot  # the answer that it has been given
     buttons: Int  # lit car buttons
+    calls: Int  # hall calls allocated to it
     drop_off: StopSlot  # the lit button to serve next
     mover: RiderSlot  # gets in or out on this tick
     riders: Chain
@@ -154,6 +155,7 @@ class Car:
     highest_button: Float  # position; -inf without any
     lowest_button: Float  # position; +inf without any
     booked_weight: Float  # of the waiting riders bound to it
+    route_cost: Float  # of its route as allocated; negative until worked out
     id: Long
     ask_at: Long  # when it is next asked, whatever else happens
     answered_at: Long
@@ -200,11 +202,16 @@ class Tuning:
     wrong_direction: Float
     car_call: Float  # taken off for a stop that the car will make anyway
     load: Float  # for a full car
+    calls: Float  # for each hall call that the car already has
+    busy: Float  # per second of a car's route, for each rider a minute that the car can expect
+    urgency: Float  # added per second of further waiting, for each second that a call has waited
+    reassignment: Float  # for taking a call from the car that has it
+    review: Float  # seconds between reviews of an allocation, for each call in the group
 
 
 @record
 class Group:
-    ask_at: Long  # no later than any car's `ask_at`
+    ask_at: Long  # no later than any car's `ask_at`, unless the answer is known to hold
     poll_at: Long  # NEVER, unless `poll_ticks` is set
     poll_ticks: Int  # if not 0, the caller is asked this often, and only then
     slot: GroupSlot
@@ -237,6 +244,7 @@ class Landing:
     recent: Int  # recent arrivals; button presses if the group sees only buttons
     busy_below: Int  # lower stops with a call or a rider bound there, at the last survey
     arrivals: Long  # ever
+    alighting: Float  # riders who get out here, on the route being forecast
 
 
 @record
@@ -253,6 +261,8 @@ class Hall:
     lightest: Float  # no more than any of its riders weighs
     deadline: Long  # no later than its acknowledgement and its riders' deadlines
     claim: Long  # the last survey in which a car was answering it
+    allocated_at: Long  # when a car was last chosen for it
+    allocated: Int  # riders whom cars are to fetch
 
 
 @record
@@ -261,6 +271,8 @@ class Link:
 
     riders: Int  # aboard, and getting out there
     booked: Int  # waiting riders bound to the car who get in or out there
+    fetch_up: Int  # riders of the hall call there who are allocated to the car
+    fetch_down: Int
     pressed: Flag  # the car button is lit
     restricted: Flag
     on_line: Flag  # the stop is enabled and on the car's line

@@ -44,6 +44,10 @@ class BuiltinDispatch(DispatchStrategy):
         return str(self.code) if self.is_compiled else super().name
 
     def rank(self, ctx: RankContext) -> float | None:
+        if self.code in (Dispatcher.CONVENTIONAL, Dispatcher.ROUTE_ETD):
+            raise NotImplementedError(
+                f"{self.code} plans whole routes; extend assign(), not rank()"
+            )
         memo, state = ctx.question.memo, ctx.question.sim.state
         if id(self) not in memo:
             self._run(ctx.question, Job.RANK)
@@ -129,6 +133,59 @@ class DestinationDispatch(BuiltinDispatch):
     code = Dispatcher.DESTINATION
 
 
+@dataclass(unsafe_hash=True)
+class ConventionalDispatch(BuiltinDispatch):
+    """Collective group control from buttons: each call goes to the car that would answer first.
+
+    The penalties are in seconds. A stop that the car would not make anyway costs `stop_penalty`,
+    and `rider_penalty` for each rider aboard.
+    """
+
+    stop_penalty: float = 8.0
+    rider_penalty: float = 4.0
+    call_penalty: float = 6.0
+    """For each call that the car already has."""
+    reassignment_penalty: float = 2.0
+    review_seconds: float = 1.0
+    """An allocation is reviewed once it is this old, times the number of calls."""
+
+    code = Dispatcher.CONVENTIONAL
+    control = "collective"
+    observe = "buttons"
+    tuning: ClassVar = {
+        "stop_penalty": "car_call",
+        "rider_penalty": "delay",
+        "call_penalty": "calls",
+        "reassignment_penalty": "reassignment",
+        "review_seconds": "review",
+    }
+
+
+@dataclass(unsafe_hash=True)
+class RouteEtdDispatch(BuiltinDispatch):
+    """Each call goes to the car whose simulated route it lengthens least, summed over riders.
+
+    It sees how many are waiting and where they are going.
+    """
+
+    busy_weight: float = 0.5
+    """The cost of a second of a car's time, for each rider a minute that the car can expect."""
+    urgency: float = 0.02
+    """How much dearer a second of waiting grows with each second already waited."""
+    reassignment_penalty: float = 1.0
+    review_seconds: float = 0.1
+    """An allocation is reviewed once it is this old, times the number of calls."""
+
+    code = Dispatcher.ROUTE_ETD
+    control = "collective"
+    tuning: ClassVar = {
+        "busy_weight": "busy",
+        "urgency": "urgency",
+        "reassignment_penalty": "reassignment",
+        "review_seconds": "review",
+    }
+
+
 DISPATCH_STRATEGIES: dict[str, Callable[[], DispatchStrategy]] = {
     "scan": ScanDispatch,
     "look": LookDispatch,
@@ -136,6 +193,8 @@ DISPATCH_STRATEGIES: dict[str, Callable[[], DispatchStrategy]] = {
     "etd": EtdDispatch,
     "rsr": RsrDispatch,
     "destination": DestinationDispatch,
+    "conventional": ConventionalDispatch,
+    "route_etd": RouteEtdDispatch,
 }
 
 

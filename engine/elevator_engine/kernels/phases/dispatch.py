@@ -10,6 +10,7 @@ from elevator_engine.kernels.cars import carry_on
 from elevator_engine.kernels.rules import answer, has_choice, is_assignable
 from elevator_engine.kernels.strategies.builtin import choose
 from elevator_engine.kernels.strategies.destination import bind_arrivals
+from elevator_engine.kernels.strategies.holding import scan_holds_for
 from elevator_engine.kernels.survey import leaves_demand, list_pairs, survey
 from elevator_engine.state.codes import NEVER, NONE, Dispatcher
 from elevator_engine.state.memory import State
@@ -34,7 +35,7 @@ def dispatch(state: State) -> bool:
 
 @kernel
 def _dispatch_group(state: State, group: Group) -> bool:
-    clock = state.clock
+    clock, hold = state.clock, 0
     if clock.asking == NONE:
         if clock.tick >= group.ask_at:
             ask_cars(state, group)
@@ -45,10 +46,15 @@ def _dispatch_group(state: State, group: Group) -> bool:
             clock.asking, clock.answered = group.slot, False
         elif group.questioned:
             choose(state, group, group.dispatcher)
+            if group.dispatcher == Dispatcher.SCAN and state.counts.open_calls:
+                hold = scan_holds_for(state, group)
     if clock.asking != NONE and not clock.answered:
         return False
     clock.asking = NONE
     _apply_answers(state, group)
+    if hold:
+        # The cars stay due, so whatever wakes the group sooner finds them as it would have.
+        group.ask_at = max(group.ask_at, clock.tick + hold)
     return True
 
 

@@ -4,8 +4,9 @@ import math
 
 from elevator_engine.compiler import kernel
 from elevator_engine.kernels.assignment import end_of_car, match
-from elevator_engine.kernels.basics import cars_of, stops_of
-from elevator_engine.kernels.rules import is_legal
+from elevator_engine.kernels.basics import cars_of
+from elevator_engine.kernels.strategies.allocation import allocate_calls
+from elevator_engine.kernels.strategies.collective import follow_routes, nearest_halt
 from elevator_engine.kernels.strategies.destination import bind_arrivals
 from elevator_engine.kernels.strategies.etd import etd_cost
 from elevator_engine.kernels.strategies.rsr import rsr_cost
@@ -20,6 +21,10 @@ from elevator_engine.state.records import Car, Group, Pair
 def choose(state: State, group: Group, dispatcher: int) -> None:
     """Put a built-in strategy's answers in the `choice` of the group's asked cars."""
     if dispatcher <= Dispatcher.RANKING_CALLER:
+        return
+    if dispatcher == Dispatcher.CONVENTIONAL or dispatcher == Dispatcher.ROUTE_ETD:
+        allocate_calls(state, group, dispatcher)
+        follow_routes(state, group)
         return
     if dispatcher == Dispatcher.DESTINATION and not group.destination_calls:
         group.destination_calls = True
@@ -75,11 +80,7 @@ def stop_parking_for_calls(state: State, group: Group) -> None:
         return
     for car in cars_of(state, group):
         if car.asked and car.choice == NONE and car.phase == ElevatorPhase.REPOSITIONING:
-            nearest = math.inf
-            for stop in stops_of(state, group):
-                distance = abs(state.stops[stop].position - car.position)
-                if distance < nearest and is_legal(state, car, stop):
-                    nearest, car.choice = distance, stop
+            car.choice = nearest_halt(state, group, car)
 
 
 @kernel

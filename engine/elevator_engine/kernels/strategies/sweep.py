@@ -82,11 +82,12 @@ def _steer_scan(state: State, car: Car) -> int:
 
 @kernel
 def _end_of_line(state: State, car: Car, sweep: int) -> int:
-    end = NONE
-    for stop in stops_of(state, state.groups[car.group]):
-        if state.links[car.slot][stop].served and (sweep > 0 or end == NONE):
-            end = stop
-    return end
+    floors = stops_of(state, state.groups[car.group])
+    for step in range(len(floors)):
+        stop = floors[len(floors) - 1 - step if sweep > 0 else step]
+        if state.links[car.slot][stop].served:
+            return stop + 0
+    return NONE
 
 
 @kernel
