@@ -7,6 +7,8 @@ from elevator_engine.config import (
     EnergyProfile,
     GroupConfig,
     LineConfig,
+    LineParams,
+    Preferences,
     SimConfig,
     StopConfig,
 )
@@ -83,6 +85,7 @@ from elevator_engine.manifest import DispatchManifest
 from elevator_engine.metrics import Metrics, TaggedMetric
 from elevator_engine.routes import Route, RouteLeg
 from elevator_engine.simulation import Simulation
+from elevator_engine.simulation.spawning import RiderBuilder
 from elevator_engine.snapshots import WorldSnapshot
 from elevator_engine.state.codes import (
     Direction,
@@ -175,6 +178,7 @@ __all__ = [
     "LineConfig",
     "LineDoesNotServeStop",
     "LineNotFound",
+    "LineParams",
     "LineReassigned",
     "LineRemoved",
     "LookDispatch",
@@ -189,6 +193,7 @@ __all__ = [
     "PassingFloor",
     "Phase",
     "PredictiveParking",
+    "Preferences",
     "RankContext",
     "RejectionReason",
     "RepositionContext",
@@ -197,6 +202,7 @@ __all__ = [
     "Rider",
     "RiderAbandoned",
     "RiderBoarded",
+    "RiderBuilder",
     "RiderDespawned",
     "RiderEjected",
     "RiderExited",

@@ -123,6 +123,54 @@ def add_car(
     return EntityId(car.id)
 
 
+def remove_stop(state: State, catalog: Catalog, stop: EntityId) -> None:
+    """Wipe every trace of a stop that no car or traveller needs, so that its slot can be reused."""
+    slot, counts = stop & SLOT_MASK, state.counts
+    recent = state.array("recent")[: counts.recent]
+    live = recent[counts.recent_expired :]
+    for row in live[live["origin"] == slot]:
+        state.groups[row["group"]].recent -= 1
+        state.groups[row["group"]].recent_to_lobby -= int(row["to_lobby"])
+    kept = live[live["origin"] != slot]
+    recent[: len(kept)] = kept
+    counts.recent, counts.recent_expired = len(kept), 0
+    _drop_references(state, "recent", slot, "destination")
+    _drop_references(state, "riders", slot, "origin", "destination", "stop", "leg_to")
+    _drop_references(state, "cars", slot, "stop")
+    _drop_references(state, "groups", slot, "home")
+    for table in ("links", "landings", "halls"):
+        state.array(table)[:, slot] = 0
+    state.array("stops")[slot] = 0
+    del catalog.names[stop]
+    catalog.stop_entities = {key: s for key, s in catalog.stop_entities.items() if s != stop}
+    for line, served in catalog.serves.items():
+        catalog.serves[line] = tuple(s for s in served if s != stop)
+    if catalog.lobby == stop:
+        catalog.lobby = None
+
+
+def remove_car(state: State, catalog: Catalog, elevator: EntityId) -> None:
+    """Free the slot of a disabled car. The row stays that of one, which every phase skips."""
+    slot = elevator & SLOT_MASK
+    state.cars[slot].id, state.cars[slot].stop, state.cars[slot].has_energy = 0, NONE, False
+    state.array("links")[slot] = 0
+    _drop_references(state, "riders", slot, "car")
+    del catalog.names[elevator]
+
+
+def remove_line(state: State, catalog: Catalog, line: EntityId) -> None:
+    """Free the slot of a line that has no cars and that no later leg of a route names."""
+    state.lines[line & SLOT_MASK].id = 0
+    _drop_references(state, "riders", line & SLOT_MASK, "line")
+    del catalog.names[line], catalog.serves[line]
+
+
+def _drop_references(state: State, table: str, slot: int, *fields: str) -> None:
+    for field in fields:
+        column = state.array(table)[field]
+        column[column == slot] = NONE
+
+
 def reindex(state: State, catalog: Catalog) -> None:
     """Derive the stop order, each group's cars and stops, and which car serves which stop."""
     stops = state.array("stops")
@@ -136,19 +184,21 @@ def reindex(state: State, catalog: Catalog) -> None:
     cars = sorted((car for car in state.cars if car.id), key=lambda car: car.id)
     links, enabled = state.array("links"), ~stops["disabled"]
     for car in cars:
-        line_row = state.lines[car.line]
-        car.group = line_row.group
+        runs = car.line != NONE and not state.lines[car.line].disabled
+        car.group = NONE if car.line == NONE else state.lines[car.line].group
         inspected = car.mode == ServiceMode.INSPECTION
         car.speed_limit = car.max_speed * (car.inspection_speed_factor if inspected else 1.0)
         car.clear_below = car.clear_above = car.position
         row = links[car.slot]
-        row["on_line"] = on_line[car.line] & enabled & (not line_row.disabled)
+        row["on_line"] = on_line[car.line] & enabled & runs
         row["served"] = row["on_line"] & ~row["restricted"]
     for group in state.groups:
         fleet = [car for car in cars if car.group == group.slot]
         group.fleet.count = len(fleet)
         for car, after in zip(fleet, fleet[1:] + fleet[:1], strict=True):
             car.next, group.fleet.first, group.fleet.last = after.slot, after.slot, car.slot
+        aboard = links["riders"][[car.slot for car in fleet if car.riders.count]]
+        state.array("landings")["bound"][group.slot] = aboard.sum(axis=0)
         lines = [slot for slot, line in enumerate(state.lines) if line.group == group.slot]
         _index_floors(state, catalog, group.slot, shaft[on_line[lines][:, shaft].any(axis=0)])
         note_change(group)

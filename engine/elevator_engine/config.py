@@ -25,7 +25,14 @@ N = TypeVar("N", bound=Named)
 
 MAX_STOPS = 20_000
 MAX_CARS = 2_000
+MAX_LINES = 2_000
 MAX_GROUPS = 256
+MAX_CARS_TIMES_STOPS = 5_000_000
+MAX_GROUPS_TIMES_STOPS = 500_000
+MAX_QUEUED = 10_000
+"""Stops in one car's destination queue."""
+MAX_LEGS = 1_000
+"""In one route."""
 MAX_TICKS = 2**31 - 1
 """The longest door time, transfer time or patience."""
 MAX_MAGNITUDE = 1e12
@@ -117,6 +124,26 @@ class LineConfig(Settings):
 
 
 @dataclass(frozen=True)
+class LineParams(Settings):
+    """A line to add while the simulation runs."""
+
+    name: str
+    group: Id
+
+
+@dataclass(frozen=True, kw_only=True)
+class Preferences(Settings):
+    """What a rider will put up with."""
+
+    skip_full_elevator: bool = False
+    """Let a car go whose load is more than `max_crowding_factor` of its capacity."""
+    max_crowding_factor: Fraction = 0.8
+    abandon_after_ticks: Ticks | None = None
+    abandon_on_full: bool = False
+    """Give up on letting a car go."""
+
+
+@dataclass(frozen=True)
 class GroupConfig(Settings):
     """Lines under one controller. What is left at None comes from the simulation's arguments."""
 
@@ -199,6 +226,20 @@ def require_apart(field: str, positions: Iterable[float]) -> None:
             raise InvalidConfig(field, f"two stops of one line share the position {low:g}")
 
 
+def require_size(stops: int, cars: int, lines: int, groups: int) -> None:
+    """The state has a row for every car and stop, and for every group and stop."""
+    for field, count, limit in [
+        ("stops", stops, MAX_STOPS),
+        ("elevators", cars, MAX_CARS),
+        ("lines", lines, MAX_LINES),
+        ("groups", groups, MAX_GROUPS),
+        ("elevators × stops", cars * stops, MAX_CARS_TIMES_STOPS),
+        ("groups × stops", groups * stops, MAX_GROUPS_TIMES_STOPS),
+    ]:
+        if count > limit:
+            raise InvalidConfig(field, f"at most {limit:,} (got {count:,})")
+
+
 def _require_unique(field: str, what: str, values: Iterable[Hashable]) -> None:
     for value, count in Counter(values).items():
         if count > 1:
@@ -218,9 +259,9 @@ def _check_lines(config: SimConfig) -> None:
     if config.lines and config.elevators:
         raise InvalidConfig("elevators", "a building with lines lists its elevators in them")
     cars = [car for line in config.all_lines for car in line.elevators]
-    if not 1 <= len(cars) <= MAX_CARS:
-        reason = f"a building needs at least one elevator and at most {MAX_CARS}, not {len(cars)}"
-        raise InvalidConfig("elevators", reason)
+    if not cars:
+        raise InvalidConfig("elevators", "a building needs at least one elevator")
+    require_size(len(config.stops), len(cars), len(config.lines), len(config.groups))
     _require_unique("elevators", "elevator id", (car.id for car in cars if car.id is not None))
     _require_unique("lines", "line id", (line.id for line in config.lines))
     positions = {stop.id: stop.position for stop in config.stops}

@@ -4,7 +4,7 @@ The best route has the fewest rides; then the shortest distance; then the fewest
 the way, so that an express beats a local.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
@@ -33,17 +33,23 @@ class Planner:
     ) -> None:
         self._positions = positions
         self._services_at: dict[int, list[tuple[int, dict[int, int]]]] = defaultdict(list)
-        for group, stops in dict.fromkeys(services):
+        self._services = list(dict.fromkeys(services))
+        for group, stops in self._services:
             levels = {stop: n for n, stop in enumerate(sorted(stops, key=positions.__getitem__))}
             for stop in stops:
                 self._services_at[stop].append((group, levels))
         self._junctions = {stop for stop, found in self._services_at.items() if len(found) > 1}
         self._found: dict[tuple[int, int], list[Path]] = {}
 
+    def within(self, stops: set[int]) -> "Planner":
+        """The same services, for someone who may use only these stops."""
+        services = ((group, served & stops) for group, served in self._services)
+        return Planner(services, self._positions)
+
     def direct_groups(self, origin: int, destination: int) -> list[int]:
         """The groups that make the trip in one ride."""
         services = self._services_at.get(origin, ())
-        return list(Counter(group for group, levels in services if destination in levels))
+        return list({group: None for group, levels in services if destination in levels})
 
     def reachable(self, origin: int) -> set[int]:
         """Every other stop that some sequence of rides leads to."""

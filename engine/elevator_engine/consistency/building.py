@@ -62,7 +62,10 @@ def check_cars(rows: Rows) -> None:
     free = state.array("cars")[state.array("cars")["id"] == 0]
     resting = (free["phase"] == ElevatorPhase.IDLE) & (free["mover"] == NONE)
     require(resting & (free["queued"] == 0) & ~free["has_energy"], "cars", "a free row is active")
-    rows.require_alive("lines", cars["line"], "cars.line")
+    rows.require_alive("lines", cars["line"], "cars.line", or_none=True)
+    shelved = cars["disabled"] & (cars["phase"] == ElevatorPhase.IDLE) & (cars["queued"] == 0)
+    shelved &= cars["buttons"] == 0
+    require(shelved | (cars["line"] != NONE), "cars.line", "is none in a working car")
     for field in ("stop", "target", "choice", "drop_off"):
         rows.require_alive("stops", cars[field], f"cars.{field}", or_none=True)
     require(cars["mover"] == NONE, "cars.mover", "is set outside the loading phase")
@@ -71,7 +74,8 @@ def check_cars(rows: Rows) -> None:
     moving = (phase == ElevatorPhase.MOVING_TO_STOP) | (phase == ElevatorPhase.REPOSITIONING)
     at_stop, has_target = cars["stop"] != NONE, cars["target"] != NONE
     require(~(moving & at_stop), "cars.stop", "is set in a moving car")
-    require(at_stop | (phase < ElevatorPhase.DOOR_OPENING), "cars.stop", "is none, with doors open")
+    is_open = (phase == ElevatorPhase.DOOR_OPENING) | (phase == ElevatorPhase.LOADING)
+    require(at_stop | ~is_open, "cars.stop", "is none, with doors open")
     require(moving | (cars["velocity"] == 0.0), "cars.velocity", "is not 0 in a standing car")
     require(moving | ~has_target, "cars.target", "is set in a standing car")
     require(has_target | (phase != ElevatorPhase.MOVING_TO_STOP), "cars.target", "is missing")

@@ -9,10 +9,16 @@ from elevator_engine.state.codes import DOWN, NEVER, NONE, RiderPhase
 ABOARD = (RiderPhase.BOARDING, RiderPhase.RIDING)
 
 
+def by_stop(rows: Rows, owners: Array, stops: Array) -> Array:
+    """Places in a flattened table that has a row of stops for each car or group."""
+    places: Array = owners.astype(np.int64) * rows.state.sizes["stops"] + stops
+    return places
+
+
 def hall_numbers(rows: Rows, riders: Array) -> Array:
     """Where waiting riders' halls come in the flattened table."""
-    landings: Array = riders["group"].astype(np.int64) * rows.state.sizes["stops"] + riders["stop"]
-    return 2 * landings + riders["direction"]
+    places: Array = 2 * by_stop(rows, riders["group"], riders["stop"]) + riders["direction"]
+    return places
 
 
 def check_riders(rows: Rows) -> None:
@@ -25,7 +31,7 @@ def check_riders(rows: Rows) -> None:
     require(travelling.sum() == rows.state.counts.travelling, "counts.travelling", "is wrong")
     require(riders["since"] <= clock.tick, "riders.since", "is in the future")
     require(stop[aboard] == NONE, "riders.stop", "is set for someone aboard")
-    rows.require_alive("stops", stop[~aboard & (phase != RiderPhase.ARRIVED)], "riders.stop")
+    rows.require_alive("stops", stop[~aboard & on_a_leg], "riders.stop")
     rows.require_alive("stops", leg_to[on_a_leg], "riders.leg_to")
     for field in ("stop", "origin", "destination"):
         rows.require_alive("stops", riders[field], f"riders.{field}", or_none=True)
@@ -77,7 +83,7 @@ def check_chains(rows: Rows) -> None:
             np.zeros(len(riders), np.int64),
         ),
     ):
-        inside, chains = np.isin(phase, phases), chains.ravel()
+        inside, chains = np.isin(phase, phases) & (places != NONE), chains.ravel()
         counts = np.bincount(places[inside], minlength=len(chains))
         require(chains["count"] == counts, name, "miscounts its riders")
         unseen = dict(zip(riders["slot"][inside].tolist(), places[inside].tolist(), strict=True))

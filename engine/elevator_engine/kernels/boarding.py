@@ -23,7 +23,7 @@ def goes_their_way(state: State, car: Car, rider: Rider) -> bool:
 @kernel
 def refusal(state: State, car: Car, rider: Rider, load: float) -> int:
     """ADMITTED, NOT_THEIR_CAR, or why the car turns a waiting rider away while it holds `load`."""
-    if not goes_their_way(state, car, rider):
+    if rider.disabled or not goes_their_way(state, car, rider):
         return NOT_THEIR_CAR
     links = state.links[car.slot]
     if rider.barred or links[rider.stop].restricted or links[rider.leg_to].restricted:

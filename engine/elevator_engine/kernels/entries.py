@@ -4,6 +4,7 @@ from enum import IntEnum
 
 from elevator_engine.compiler import Entry
 from elevator_engine.kernels.assignment import match
+from elevator_engine.kernels.phases.spawning import spawn
 from elevator_engine.kernels.strategies.builtin import choose, rank_pairs
 from elevator_engine.kernels.survey import list_pairs
 from elevator_engine.kernels.tick import advance
@@ -16,9 +17,10 @@ class Job(IntEnum):
     MATCH = 2
     CHOOSE = 3
     RANK = 4
+    SPAWN = 5
 
 
-ADVANCE = Job.ADVANCE.value
+ADVANCE, SPAWN = Job.ADVANCE.value, Job.SPAWN.value
 
 
 @Entry
@@ -30,6 +32,8 @@ def engine(state: State, job: int, argument: int, dispatcher: int) -> int:
     """
     if job == Job.ADVANCE:
         return advance(state, argument)
+    if job == Job.SPAWN:
+        return spawn(state, state.newcomer[0])
     if job == Job.LIST_PAIRS:
         list_pairs(state, state.groups[argument])
     elif job == Job.MATCH:

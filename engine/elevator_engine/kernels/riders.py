@@ -48,7 +48,7 @@ def create_rider(state: State, origin: int, destination: int, weight: float) -> 
     rider.slot, rider.stop, rider.weight, rider.max_crowding = slot, origin, weight, math.inf
     rider.car = rider.assigned_car = rider.patience = rider.abandon_after = NONE
     rider.transfer_ticks, rider.tags = 0, state.stops[origin].tags
-    rider.has_access_list = rider.abandons_on_full = False
+    rider.has_access_list = rider.abandons_on_full = rider.disabled = False
     start_journey(state, rider, destination)
     state.tally.spawned += 1
     count_under_tags(state, rider, Milestone.SPAWNED, 0)
@@ -68,9 +68,16 @@ def start_journey(state: State, rider: Rider, destination: int) -> None:
 @kernel
 def start_leg(state: State, rider: Rider, leg: Leg) -> None:
     """Set the rider walking, or waiting, from `rider.stop`."""
+    rider.since = state.clock.tick
+    take_leg(state, rider, leg)
+
+
+@kernel
+def take_leg(state: State, rider: Rider, leg: Leg) -> None:
+    """The same, for a wait that began at `rider.since`."""
     rider.leg_to, rider.line, rider.next_leg = leg.to, leg.line, leg.next
     rider.group = leg.group if leg.line == NONE else state.lines[leg.line].group
-    rider.car, rider.since = NONE, state.clock.tick
+    rider.car = NONE
     rider.barred = rider.stranded = False
     if rider.group == NONE:
         rider.phase = RiderPhase.WALKING

@@ -19,12 +19,23 @@ def log_room(state: State) -> int:
 
 
 @inline
-def needs_upkeep(state: State) -> bool:
-    clock, counts, room = state.clock, state.counts, log_room(state)
+def logs_are_full(state: State) -> bool:
+    counts, room = state.counts, log_room(state)
     return (
-        (clock.in_doubt != NONE)
-        | (clock.tick >= clock.next_service_change)
-        | (counts.events + event_room(state) > len(state.events))
+        (counts.events + event_room(state) > len(state.events))
         | (counts.samples + room > len(state.samples))
         | (counts.recent + room > len(state.recent))
+    )
+
+
+@inline
+def riders_are_full(state: State) -> bool:
+    return state.counts.free_rider == NONE and state.counts.riders == len(state.riders)
+
+
+@inline
+def needs_upkeep(state: State) -> bool:
+    clock = state.clock
+    return (
+        (clock.in_doubt != NONE) | (clock.tick >= clock.next_service_change) | logs_are_full(state)
     )

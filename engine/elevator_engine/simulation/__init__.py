@@ -12,17 +12,18 @@ from elevator_engine.events import Event
 from elevator_engine.extensions import Extensions
 from elevator_engine.ids import EntityId
 from elevator_engine.metrics import Metrics
+from elevator_engine.simulation.cars import Cars
 from elevator_engine.simulation.queues import Queues
 from elevator_engine.simulation.saving import Saving
 from elevator_engine.simulation.spawning import Spawning
 from elevator_engine.simulation.tags import Tags
-from elevator_engine.simulation.traffic import Traffic
+from elevator_engine.simulation.topology import Topology
 from elevator_engine.strategies.dispatch import DispatchStrategy
 from elevator_engine.strategies.reposition import RepositionStrategy
 from elevator_engine.views import ElevatorGroup
 
 
-class Simulation(Tags, Saving, Traffic, Spawning, Queues):
+class Simulation(Tags, Saving, Topology, Spawning, Queues, Cars):
     """A building, its cars and its riders, advanced one tick at a time.
 
     `dispatch`, `reposition` and `control` apply to each group whose config leaves them open.

@@ -1,5 +1,6 @@
 """What every part of `Simulation` shares: the state, and the checks that guard it."""
 
+from collections.abc import Iterable
 from functools import cached_property
 from numbers import Integral
 from typing import NamedTuple
@@ -9,6 +10,7 @@ from elevator_engine.catalog import Catalog
 from elevator_engine.errors import (
     EntityNotFound,
     GroupNotFound,
+    InvalidConfig,
     LineNotFound,
     NotAnElevator,
     NotAStop,
@@ -17,12 +19,13 @@ from elevator_engine.errors import (
 )
 from elevator_engine.event_bus import EventBus
 from elevator_engine.extensions import Extensions
-from elevator_engine.ids import KIND_SHIFT, SLOT_MASK, EntityId, Kind
+from elevator_engine.ids import SLOT_MASK, EntityId, Kind
 from elevator_engine.kernels.room import event_room, log_room
 from elevator_engine.metrics import fold_samples
 from elevator_engine.planner import Planner
 from elevator_engine.state.codes import NONE
 from elevator_engine.state.memory import State
+from elevator_engine.state.records import Line
 from elevator_engine.world import World
 
 _SPARE_EVENTS = 1024
@@ -63,10 +66,12 @@ class Core:
     catalog: Catalog
     events: EventBus
     extensions: Extensions
-    limits: Limits | None = None
-    past_journeys: list[bytes] | None = None
     edits = 0
     """Counts the edits made from Python."""
+    limits: Limits | None = None
+    """An edit to the topology that would exceed them raises."""
+    past_journeys: list[bytes] | None = None
+    """If a list, it is given a rider's row whenever a despawn or a new journey would lose it."""
 
     @cached_property
     def world(self) -> World:
@@ -77,7 +82,7 @@ class Core:
         if type(entity) is not EntityId:
             raise WrongIdType(f"expected an entity id (got {entity!r}); see stop_entity()")
         table, slot = getattr(self.state, building.TABLE_OF[kind]), entity & SLOT_MASK
-        alive = entity >> KIND_SHIFT == kind and slot < len(table) and table[slot].id == entity
+        alive = slot < len(table) and table[slot].id == entity != 0
         return slot if alive else NONE
 
     def slot(self, entity: EntityId, kind: Kind) -> int:
@@ -88,6 +93,11 @@ class Core:
 
     def stop_slot(self, stop: EntityId) -> int:
         return self.slot(stop, Kind.STOP)
+
+    def _stop_slots(self, stops: Iterable[EntityId], name: str) -> list[int]:
+        if not isinstance(stops, Iterable):
+            raise InvalidConfig(name, f"expected a collection of stops (got {stops!r})")
+        return [self.stop_slot(stop) for stop in stops]
 
     def car_slot(self, elevator: EntityId) -> int:
         return self.slot(elevator, Kind.ELEVATOR)
@@ -114,14 +124,29 @@ class Core:
     @cached_property
     def planner(self) -> Planner:
         """Routes over the lines and their enabled stops, whatever their cars are doing."""
-        stops, lines = self.state.stops, self.state.lines
-        positions = {n: s.position for n, s in enumerate(stops) if s.id and not s.disabled}
-        services = [
-            (row.group, frozenset(positions.keys() & {stop & SLOT_MASK for stop in served}))
-            for line, served in self.catalog.serves.items()
-            if not (row := lines[line & SLOT_MASK]).disabled
+        enabled = {n for n, stop in enumerate(self.state.stops) if not stop.disabled}
+        lines = self._lines()
+        return self._plan((row.group, stops & enabled) for row, stops in lines if not row.disabled)
+
+    @cached_property
+    def blueprint(self) -> Planner:
+        """Routes over all lines and stops, disabled or not."""
+        return self._plan((row.group, stops) for row, stops in self._lines())
+
+    @cached_property
+    def _service_planners(self) -> dict[tuple[int, ...], Planner]:
+        """Routes over what certain cars serve, by the slots of those cars."""
+        return {}
+
+    def _lines(self) -> list[tuple[Line, set[int]]]:
+        return [
+            (self.state.lines[line & SLOT_MASK], {stop & SLOT_MASK for stop in served})
+            for line, served in sorted(self.catalog.serves.items())
         ]
-        return Planner(services, positions)
+
+    def _plan(self, services: Iterable[tuple[int, Iterable[int]]]) -> Planner:
+        positions = dict(enumerate(self.state.array("stops")["position"].tolist()))
+        return Planner(((group, frozenset(stops)) for group, stops in services), positions)
 
     def _forget(self, entity: EntityId) -> None:
         """Drop the extension components of an entity that is being removed."""
@@ -130,7 +155,8 @@ class Core:
     def reindex(self) -> None:
         """Bring everything derived from the topology up to date."""
         building.reindex(self.state, self.catalog)
-        vars(self).pop("planner", None)
+        for name in ("planner", "blueprint", "_service_planners"):
+            vars(self).pop(name, None)
 
     def begin_edit(self, riders: int = 0) -> None:
         """Make room for one tick's worth of changes, and for this many new riders."""

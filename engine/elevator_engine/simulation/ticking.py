@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from elevator_engine.config import MAX_GROUPS, Tick, member, validated
 from elevator_engine.errors import InvalidConfig, InvalidState
+from elevator_engine.kernels.basics import ticks_in
 from elevator_engine.kernels.entries import ADVANCE, engine
 from elevator_engine.kernels.tick import BY_HAND, END, PHASES, SPAWN
 from elevator_engine.simulation.control import Controllers
@@ -17,6 +18,7 @@ Hook = Callable[[World], object]
 
 _CHUNK_TICKS = 1 << 20
 """Compiled code does not notice Ctrl-C, so long runs return to Python this often."""
+_DAY_SECONDS = 86_400.0
 _DISPATCH, _REPOSITION, _HOOK = Pause.DISPATCH.value, Pause.REPOSITION.value, Pause.HOOK.value
 
 
@@ -50,6 +52,24 @@ class Ticking(Controllers, Service):
         """Nobody is travelling, and nobody is scheduled to."""
         counts = self.state.counts
         return counts.travelling == 0 and counts.traffic == counts.traffic_spawned
+
+    def run_until_quiet(self, max_ticks: int | None = None) -> bool:
+        """Run until every rider has arrived or given up; returns False if time ran out first.
+
+        By default time runs out a day after the last scheduled rider appears.
+        """
+        state, now = self.state, self.state.clock.tick
+        last = state.traffic[state.counts.traffic - 1].tick if state.counts.traffic else now
+        end = max(last, now) + ticks_in(state, _DAY_SECONDS)
+        if max_ticks is not None:
+            end = now + validated(Tick, max_ticks, "max_ticks")
+        if state.counts.traffic > state.counts.traffic_spawned:
+            self.run(max(min(last, end) - now, 0))
+        while not self.is_quiet or state.counts.in_transit.count:
+            if state.clock.tick >= end:
+                return False
+            self.step()
+        return True
 
     def _finish(self, pause: int, until: int) -> None:
         while pause:

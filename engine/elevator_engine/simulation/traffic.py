@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from elevator_engine.config import MAX_MAGNITUDE, MAX_TICKS
 from elevator_engine.errors import InvalidConfig, NoRoute, StopNotFound, WrongIdType
 from elevator_engine.ids import KIND_SHIFT, SLOT_MASK
+from elevator_engine.planner import Hop
 from elevator_engine.simulation.rerouting import Rerouting
 from elevator_engine.state.codes import NEVER, NONE
 from elevator_engine.state.memory import TABLES
@@ -49,7 +50,7 @@ class Traffic(Rerouting):
         if (same := rows["origin"] == rows["destination"]).any():
             raise InvalidConfig(f"destinations[{same.argmax()}]", "is the same as the origin")
         if count:
-            self._route_rows(rows)
+            self._route_rows(rows, strict=True)
             self._add_rows(rows)
 
     @property
@@ -70,7 +71,8 @@ class Traffic(Rerouting):
             raise StopNotFound(f"{name}[{first}]: no stop has the config id {bad}")
         return np.array([entities[i] & SLOT_MASK for i in ids[:-1].tolist()], np.int64)[places]
 
-    def _route_rows(self, rows: NDArray[Any]) -> None:
+    def _route_rows(self, rows: NDArray[Any], strict: bool) -> None:
+        """Plan as if nothing were disabled: a rider whose route fails is reviewed on appearing."""
         state, legs = self.state, rows["first_leg"]
         serves = list(self.catalog.serves.values())
         if len(state.groups) == 1 and any(len(line) == state.counts.stops for line in serves):
@@ -79,12 +81,16 @@ class Traffic(Rerouting):
         width = len(state.stops)
         keys = rows["origin"].astype(np.int64) * width + rows["destination"]
         trips, first, trip_of, riders = np.unique(keys, True, True, True)
-        options = [self.planner.paths(*divmod(trip, width)) for trip in trips.tolist()]
+        options = [self.blueprint.paths(*divmod(trip, width)) for trip in trips.tolist()]
         for row, paths in zip(first.tolist(), options, strict=True):
-            if not paths:
+            if not paths and strict:
                 ends = (self.stop_id(rows[end][row]) for end in ("origin", "destination"))
                 origin, destination = (self.catalog.names[end] for end in ends)
                 raise NoRoute(f"rider {row}: no route from {origin!r} to {destination!r}")
+        options = [
+            paths or [(Hop(trip % width, 0),)]
+            for trip, paths in zip(trips.tolist(), options, strict=True)
+        ]
         heads = b"".join(bytes(self._first_leg(p)) for paths in options for p in paths)  # type: ignore[call-overload]
         choices = np.array([len(paths) for paths in options])
         # Each trip's riders take turns, starting from an option that varies with the trip.
@@ -94,6 +100,30 @@ class Traffic(Rerouting):
         )
         chosen = (np.cumsum(choices) - choices)[trip_of] + turn % choices[trip_of]
         legs[:] = np.frombuffer(heads, legs.dtype)[chosen]
+
+    def _reschedule_without(self, stop: int, position: float) -> None:
+        """Move the scheduled riders of a removed stop to the nearest other, and route round it."""
+        state = self.state
+        counts = state.counts
+        rows = state.array("traffic")[counts.traffic_spawned : counts.traffic].copy()
+        living = state.shaft[: counts.stops]
+        counts.traffic = counts.traffic_spawned
+        if len(living) < 2:
+            self._add_rows(rows[:0])
+            return
+        nearest = self._nearest(position, living)
+        second = self._nearest(position, set(living) - {nearest})
+        legs = [n for n in range(counts.legs) if any(h.to == stop for h in self._path_from(n))]
+        affected = (rows["origin"] == stop) | (rows["first_leg"]["to"] == stop)
+        affected |= np.isin(rows["first_leg"]["next"], legs)
+        moved = rows[affected]
+        for end, other in ("origin", "destination"), ("destination", "origin"):
+            instead = np.where(moved[other] == nearest, second, nearest)
+            moved[end] = np.where(moved[end] == stop, instead, moved[end])
+        if len(moved):
+            self._route_rows(moved, strict=False)
+            rows[affected] = moved
+        self._add_rows(rows)
 
     def _add_rows(self, rows: NDArray[Any]) -> None:
         self.edits += 1

@@ -46,6 +46,7 @@ class Tables:
     samples: Annotated[list[r.Sample], "samples"]
     events: Annotated[list[r.EventRow], "events"]
     # Working space for one decision. It is neither copied nor saved.
+    newcomer: Annotated[list[r.Arrival], 1, SCRATCH]  # a rider whom Python is spawning
     open_calls: Annotated[list[StopSlot], "stops", SCRATCH]
     bidders: Annotated[list[CarSlot], "cars", SCRATCH]
     nodes: Annotated[list[r.Node], "nodes", SCRATCH]

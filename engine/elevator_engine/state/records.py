@@ -142,7 +142,7 @@ class Car:
     slot: CarSlot
     next: CarSlot  # in its group
     group: GroupSlot
-    line: LineSlot
+    line: LineSlot  # NONE, like `group`, for a disabled car whose line has been removed
     choice: StopSlot  # the answer that it has been given
     buttons: Int  # lit car buttons
     calls: Int  # hall calls allocated to it
@@ -293,7 +293,7 @@ class Rider:
     slot: RiderSlot
     next: RiderSlot
     previous: RiderSlot
-    origin: StopSlot
+    origin: StopSlot  # NONE once that stop is removed; after the journey, so are the others
     destination: StopSlot
     stop: StopSlot  # NONE in a car
     car: CarSlot
@@ -313,6 +313,7 @@ class Rider:
     stranded: Flag  # no car in service can take them
     abandons_on_full: Flag
     gave_up: Flag
+    disabled: Flag
 
 
 @record

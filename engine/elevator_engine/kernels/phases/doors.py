@@ -38,8 +38,9 @@ def _finish_opening(state: State, car: Car) -> None:
     # An undecided collective car answers only the call of whoever boards first.
     undecided = group.collective and car.going_up and car.going_down
     for direction in range(2):
-        riders = hall_at(state, car.group, car.stop, direction).riders.count
-        if in_service(car) and lamp(car, direction) and not (undecided and riders):
+        hall = hall_at(state, car.group, car.stop, direction)
+        stays_lit = undecided and hall.riders.count > 0 and not hall.summoned
+        if in_service(car) and lamp(car, direction) and not stays_lit:
             clear_hall_call(state, group, car.stop, direction, car.id)
 
 

@@ -82,7 +82,7 @@ def _choose_boarder(state: State, car: Car) -> None:
 @kernel
 def _first_in_line(state: State, car: Car, hall: Hall) -> tuple[int, int]:
     """The first rider admitted; or the first with the highest reason for refusal; or NONE."""
-    slot, worst = NONE, ADMITTED
+    slot, worst, too_heavy = NONE, ADMITTED, False
     for rider in riders_in(state, hall.riders):
         if waits_for(rider, car):
             reason = refusal(state, car, rider, car.load)
@@ -90,8 +90,10 @@ def _first_in_line(state: State, car: Car, hall: Hall) -> tuple[int, int]:
                 return rider.slot + 0, reason
             if reason > worst:
                 slot, worst = rider.slot, reason
+            too_heavy |= reason > ADMITTED and car.load + rider.weight > car.weight_capacity
             if slot != NONE and car.load + hall.lightest > car.weight_capacity:
                 break
+    car.refused |= too_heavy and car.load > 0.0
     return slot, worst
 
 
@@ -106,7 +108,6 @@ def _is_earlier(state: State, slot: int, other: int) -> bool:
 @kernel
 def _turn_away(state: State, car: Car, rider: Rider, reason: int) -> None:
     reject(state, car, rider, reason)
-    car.refused |= reason == RejectionReason.OVER_CAPACITY and car.load > 0.0
     if reason == RejectionReason.PREFERENCE_BASED:
         emit(state, EventKind.RIDER_SKIPPED, rider.id, car.id, state.stops[car.stop].id)
         if rider.abandons_on_full:

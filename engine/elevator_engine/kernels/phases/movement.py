@@ -93,8 +93,8 @@ def _stops_below(state: State, position: float) -> int:
 @kernel
 def _arrive(state: State, car: Car) -> None:
     car.stop, car.target = car.target, NONE
-    car.moves += 1
-    state.tally.moves += 1
+    car.moves += car.stop != NONE
+    state.tally.moves += car.stop != NONE
     if car.phase == ElevatorPhase.MOVING_TO_STOP:
         open_doors(state, car)
         return
