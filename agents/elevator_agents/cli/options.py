@@ -1,0 +1,75 @@
+"""The arguments and options that commands share."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+if TYPE_CHECKING:
+    from elevator_env.scenarios import ScenarioSource
+
+_SCENARIO = (
+    "A built-in name (see `scenarios`), a scenario file (TOML, JSON or RON) or a passenger list"
+    " (CSV)."
+)
+STRATEGY_HELP = (
+    "A built-in strategy such as etd, pretrained, a policy's folder, your own as module:Class, or"
+    " one for each bank as low=etd,high=look."
+)
+
+ScenarioArgument = Annotated[str, typer.Argument(metavar="SCENARIO", help=_SCENARIO)]
+ScenariosArgument = Annotated[
+    list[str],
+    typer.Argument(
+        metavar="SCENARIO...", help=f"{_SCENARIO} small, office and tower mean their four patterns."
+    ),
+]
+Passengers = Annotated[
+    Path | None,
+    typer.Option(metavar="CSV", help="A passenger list to use as the building's traffic."),
+]
+Window = Annotated[
+    str | None,
+    typer.Option(
+        metavar="LENGTH",
+        help="Cut a passenger list into episodes: day (the default), all, or a length like 2h.",
+    ),
+]
+Part = Annotated[
+    str | None,
+    typer.Option(
+        metavar="RANGE",
+        help="Use only these days or windows, counted from 1: 3, 1..5 to train or 6.. to test.",
+    ),
+]
+Dates = Annotated[
+    Literal["day-first", "month-first"] | None,
+    typer.Option(help="How to read a date such as 03/04/2024, if the list leaves it open."),
+]
+Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+
+
+def load(
+    scenario: str | list[str],
+    passengers: Path | None = None,
+    window: str | None = None,
+    dates: Literal["day-first", "month-first"] | None = None,
+    part: str | None = None,
+) -> "ScenarioSource":
+    """The scenarios that the shared options describe."""
+    from elevator_env import load_scenarios
+
+    source = load_scenarios(scenario, passengers=passengers, window=window, dates=dates)
+    if part is None:
+        return source
+    count, (first, dots, last) = len(source.scenarios), part.partition("..")
+    ends = [first or "1", last or str(count)] if dots else [first, first]
+    if not all(map(str.isdecimal, ends)) or not 1 <= int(ends[0]) <= int(ends[1]) <= count:
+        reason = f"expected a number or a range within 1..{count} (got {part!r})"
+        raise typer.BadParameter(reason, param_hint="--part")
+    return load_scenarios(source.scenarios[int(ends[0]) - 1 : int(ends[1])])
+
+
+def print_json(data: Any) -> None:
+    print(json.dumps(data, indent=1, allow_nan=False))
