@@ -28,12 +28,15 @@ def episode_is_over(sim: Simulation, scenario: Scenario) -> bool:
     return horizon(sim.state, scenario.traffic_ticks, scenario.cap_ticks) == NEVER
 
 
-def run_episode(sim: Simulation, scenario: Scenario) -> Simulation:
-    """Run on until the traffic is over and everyone is served, or to the scenario's cap."""
-    ends = scenario.traffic_ticks, scenario.cap_ticks
-    sim.run(max(scenario.traffic_ticks - sim.current_tick, 0))
+def run_episode(sim: Simulation, scenario: Scenario, until: int = NEVER) -> Simulation:
+    """Run on until the traffic is over and everyone is served, or to the scenario's cap.
+
+    An earlier tick `until` interrupts the episode, and another call continues it.
+    """
+    ends = min(scenario.traffic_ticks, until), min(scenario.cap_ticks, until)
+    sim.run(max(ends[0] - sim.current_tick, 0))
     while pause := _run_to_end.compiled(sim.state, *ends):
-        until = sim.current_tick + 1
+        next_tick = sim.current_tick + 1
         while pause:
-            pause = sim.serve(pause, until)
+            pause = sim.serve(pause, next_tick)
     return sim

@@ -1,14 +1,15 @@
-"""A scene as a picture: each bank's shafts, with its up queues on the left and down on the right."""
+"""A scene as a picture: each bank's shafts, with up queues on the left and down on the right."""
 
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import product
 from math import ceil
 
 import numpy as np
 from PIL import Image
 
 from elevator_engine.state.codes import DOWN, UP
-from elevator_env.rendering.canvas import Canvas, Colour, Shape, shortened, text_width
+from elevator_env.rendering.canvas import Canvas, Shape, shortened, text_width
 from elevator_env.rendering.scene import Bank, Building, Car, Queue, Scene
 
 Size = tuple[int, int]
@@ -18,16 +19,28 @@ PAPER = (255, 255, 255)
 INK = (30, 41, 59)
 FAINT_INK = (100, 116, 139)
 SLAB = (214, 220, 229)
+GUIDE = (240, 243, 247)
 LANDING = (246, 248, 251)
 SHAFT = (226, 232, 240)
 BLIND_SHAFT = (200, 208, 220)
 CLOSED_SHAFT = (250, 224, 224)
-DOOR = (59, 76, 102)
+DOOR = (172, 192, 220)
+UNLIT = (62, 78, 104)
 CABIN = (255, 226, 138)
-TARGET = (186, 205, 238)
+TARGET = (196, 226, 255)
 LOAD = (74, 200, 128)
 ALARM = (214, 40, 57)
 DIRECTION = {UP: (0, 122, 204), DOWN: (230, 134, 0)}
+LAMP = {UP: (70, 192, 255), DOWN: (255, 204, 70)}
+OVERLAYS = (
+    *product((INK, FAINT_INK), (PAPER,)),
+    *product((INK,), (DOOR, CABIN)),
+    *product((ALARM, *DIRECTION.values()), (LANDING,)),
+    *product((UNLIT,), (SHAFT, TARGET)),
+    *product(LAMP.values(), (INK,)),
+)
+"""Each ink with the colour beneath it, into which its edges blend."""
+COLOURS = {SLAB, GUIDE, BLIND_SHAFT, CLOSED_SHAFT, LOAD}.union(*OVERLAYS)
 _ARROW: dict[int, Shape] = {UP: "up", DOWN: "down"}
 
 _HEADER, _FOOTER, _MARGIN = 78, 26, 12
@@ -110,6 +123,8 @@ class _Painter:
     def _labels(self, canvas: Canvas) -> None:
         every = ceil((self.font + 1) / self.row)
         for floor, label in list(enumerate(self.building.labels))[::every]:
+            y = self._y(floor)
+            canvas.box(self.left, y - 1, self.width - _MARGIN, y, GUIDE)
             shown = shortened(label, self.font, _LABEL_WIDTH - 6)
             canvas.text(shown, self.left - 6, self._y(floor + 0.5), self.font, FAINT_INK, 1)
 
@@ -182,7 +197,7 @@ class _Painter:
             y = self._y(car.target)
             canvas.box(x + 1, y - self.row, x + self.shaft - 1, y - 1, TARGET)
         for floor in car.buttons:
-            canvas.shape("dot", x + self.shaft / 2, self._y(floor + 0.5), 4, 4, DOOR)
+            canvas.shape("dot", x + self.shaft / 2, self._y(floor + 0.5), 4, 4, UNLIT)
 
     def _car(self, canvas: Canvas, car: Car, x: float) -> None:
         detailed = self.shaft >= 26
@@ -194,7 +209,7 @@ class _Painter:
         sill, jamb = bottom - gauge - 1, right - lamp - 2 * detailed - 1
         middle, centre = (top + sill + 1) / 2, (left + 1 + jamb) / 2
         canvas.box(left, top, right, bottom, INK if car.in_service else FAINT_INK)
-        canvas.box(left + 1, top + 1, jamb, sill, DOOR if car.in_service else BLIND_SHAFT)
+        canvas.box(left + 1, top + 1, jamb, sill, DOOR if car.in_service else SHAFT)
         gap = car.doors * (jamb - centre)
         canvas.box(centre - gap, top + 1, centre + gap, sill, CABIN)
         filled = left + 1 + car.load * (right - left - 2)
@@ -203,21 +218,17 @@ class _Painter:
         )
         size = int(min(max(0.62 * (sill - top), 10), 16))
         if car.riders and self.shaft >= 18:
-            ink = INK if car.doors > 0.5 or not car.in_service else PAPER
-            canvas.text(str(car.riders), centre, middle, size, ink, 0.5, bold=True)
+            canvas.text(str(car.riders), centre, middle, size, INK, 0.5, bold=True)
         elif not car.in_service:
             canvas.shape("cross", centre, middle, size - 2, size - 2, ALARM)
+        elif not car.doors:
+            canvas.box(centre, top + 1, centre + 1, sill, FAINT_INK)
         if detailed and car.in_service:
             height = min(lamp - 1, (sill - top) // 2)
             for direction, lit in enumerate(car.lamps):
                 y = middle + (height + 1) * (direction - 0.5)
-                colour = _glowing(DIRECTION[direction]) if lit else DOOR
+                colour = LAMP[direction] if lit else UNLIT
                 canvas.shape(_ARROW[direction], jamb + 1 + lamp / 2, y, lamp, height, colour)
-
-
-def _glowing(colour: Colour) -> Colour:
-    red, green, blue = (min(channel + 70, 255) for channel in colour)
-    return red, green, blue
 
 
 _painter = lru_cache(maxsize=16)(_Painter)

@@ -94,7 +94,7 @@ def levels(sim: Simulation, positions: np.ndarray) -> np.ndarray:
     return np.asarray(np.interp(positions, heights, np.arange(len(heights))))
 
 
-def scene_of(sim: Simulation, title: str | None = None) -> Scene:
+def scene_of(sim: Simulation, title: str | None = None, clock_start: float = 0.0) -> Scene:
     state, slots = sim.state, stop_slots(sim)
     floor_of = {slot: floor for floor, slot in enumerate(slots)}
     links = state.array("links")[:, slots]
@@ -113,7 +113,7 @@ def scene_of(sim: Simulation, title: str | None = None) -> Scene:
         queues.append(_queues(sim, group.slot, slots))
     labels = tuple(printable(sim.catalog.names[EntityId(state.stops[s].id)]) for s in slots)
     title = printable(sim.catalog.name if title is None else title)
-    clock = clock_time(sim.current_tick * sim.dt)
+    clock = clock_time(clock_start + sim.current_tick * sim.dt)
     return Scene(Building(labels, tuple(banks)), cars, queues, title, clock, _figures(sim))
 
 

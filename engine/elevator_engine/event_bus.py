@@ -5,6 +5,8 @@ from collections.abc import Callable
 from dataclasses import fields
 from typing import Any
 
+import numpy as np
+
 from elevator_engine import events
 from elevator_engine.errors import InvalidConfig, InvalidState
 from elevator_engine.events import Event
@@ -86,6 +88,15 @@ class EventBus:
             (taken if predicate(event) else kept).append(event)
         self._decoded = kept
         return taken
+
+    def drain_only(self, *classes: type[Event]) -> list[Event]:
+        """Take the events of these classes. The others are dropped without ever being built."""
+        self.spill()
+        rows = np.frombuffer(b"".join(self._spilled), np.int64).reshape(-1, _ROW.size // 8)
+        wanted = np.array([issubclass(cls, classes) for cls in EVENT_CLASSES.values()])
+        drained = [event for event in self._decoded if isinstance(event, classes)]
+        self._decoded, self._spilled = [], []
+        return drained + _decode(rows[wanted[rows[:, 0]]].tobytes())
 
     def peek(self) -> list[Event]:
         return list(self._decode_all())

@@ -12,10 +12,13 @@ import typer
 
 from elevator_agents.cli.errors import describe
 from elevator_agents.cli.evaluate import evaluate
+from elevator_agents.cli.render import render
 from elevator_agents.cli.scenarios import scenarios
+from elevator_agents.cli.simulate import simulate
+from elevator_agents.cli.train import train
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-for command in (evaluate, scenarios):
+for command in (train, evaluate, simulate, render, scenarios):
     app.command()(command)
 
 

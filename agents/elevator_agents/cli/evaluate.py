@@ -84,4 +84,4 @@ def evaluate(
     if report:
         from elevator_agents.report import write_report
 
-        write_report(result, report)
+        write_report(result, report, progress=True)

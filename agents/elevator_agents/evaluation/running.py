@@ -54,7 +54,7 @@ def evaluate(
     source = load_scenarios(scenario)
     if controllers is None:
         controllers = default_controllers(list(source.scenarios))
-    entrants = _named(controllers)
+    entrants = named_controllers(controllers)
     if baseline is not None and baseline not in entrants:
         raise unknown("baseline", baseline, entrants)
     # An agent in the environment drives one group, so the others may not drive more.
@@ -79,7 +79,7 @@ def evaluate(
     return Evaluation([row for own in rows.values() for row in own], entrants, plan, baseline)
 
 
-def _named(controllers: Any) -> dict[str, Controller]:
+def named_controllers(controllers: Any) -> dict[str, Controller]:
     if isinstance(controllers, Mapping):
         found = [as_controller(one, str(name)) for name, one in controllers.items()]
     elif isinstance(controllers, list | tuple):
