@@ -91,6 +91,11 @@ def _sources(source: ScenarioLike, options: Options) -> Iterable[ScenarioSource]
             return [source]
         case Scenario():
             return map(_Only, with_options(source, options))
+        case "random" | "random-test":
+            # The sampler's module builds on this one.
+            from elevator_env.scenarios.random_buildings import RandomBuildings
+
+            return _sources(RandomBuildings("train" if source == "random" else "test"), options)
         case str():
             return map(_Only, _named(source, options))
         case PathLike():
@@ -108,6 +113,7 @@ def load_scenarios(
     passengers: str | PathLike[str] | None = None,
     window: str | float | None = None,
     dates: DateOrder | None = None,
+    part: str | None = None,
 ) -> ScenarioSource:
     """The scenarios behind a name, a file, a `Scenario`, a sampler or a list of those.
 
@@ -116,13 +122,23 @@ def load_scenarios(
         window: How a passenger list is cut into scenarios: "day", a length such as "2h" or 900
             (seconds), or "all". By default, a list of several days is cut into days.
         dates: How to read a date such as 03/04/2024, if the list leaves it open.
+        part: Which of the days or windows to keep, counted from 1: "3", "1..5" or "6..".
     """
     given = {"passengers": passengers and str(passengers), "window": window, "dates": dates}
     options = {key: value for key, value in given.items() if value is not None}
     sources = list(_sources(source, options))
     if not sources:
         raise ScenarioError("the list of scenarios is empty")
-    return sources[0] if len(sources) == 1 else _Choice(sources)
+    whole = sources[0] if len(sources) == 1 else _Choice(sources)
+    return whole if part is None else load_scenarios(_part(whole.scenarios, str(part)))
+
+
+def _part(scenarios: Sequence[Scenario], part: str) -> Sequence[Scenario]:
+    count, (first, dots, last) = len(scenarios), part.partition("..")
+    ends = [first or "1", last or str(count)] if dots else [first, first]
+    if not all(map(str.isdecimal, ends)) or not 1 <= int(ends[0]) <= int(ends[1]) <= count:
+        raise ScenarioError(f"part: expected a number or a range within 1..{count} (got {part!r})")
+    return scenarios[int(ends[0]) - 1 : int(ends[1])]
 
 
 def load_scenario(

@@ -60,15 +60,7 @@ def load(
     """The scenarios that the shared options describe."""
     from elevator_env import load_scenarios
 
-    source = load_scenarios(scenario, passengers=passengers, window=window, dates=dates)
-    if part is None:
-        return source
-    count, (first, dots, last) = len(source.scenarios), part.partition("..")
-    ends = [first or "1", last or str(count)] if dots else [first, first]
-    if not all(map(str.isdecimal, ends)) or not 1 <= int(ends[0]) <= int(ends[1]) <= count:
-        reason = f"expected a number or a range within 1..{count} (got {part!r})"
-        raise typer.BadParameter(reason, param_hint="--part")
-    return load_scenarios(source.scenarios[int(ends[0]) - 1 : int(ends[1])])
+    return load_scenarios(scenario, passengers=passengers, window=window, dates=dates, part=part)
 
 
 def print_json(data: Any) -> None:

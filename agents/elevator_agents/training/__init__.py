@@ -1,0 +1,6 @@
+"""Trains the per-stop scorer with MaskablePPO."""
+
+from elevator_agents.training.run import resume, train
+from elevator_agents.training.settings import TrainSettings
+
+__all__ = ["TrainSettings", "resume", "train"]
