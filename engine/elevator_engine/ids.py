@@ -37,7 +37,9 @@ class EntityId(int):
     @classmethod
     def __get_pydantic_core_schema__(cls, *_: Any) -> CoreSchema:
         """Lets users' components and strategies hold ids, and get them back from a snapshot."""
-        return core_schema.no_info_after_validator_function(cls, core_schema.int_schema())
+        whole = core_schema.int_schema()
+        plain = core_schema.plain_serializer_function_ser_schema(int, when_used="json")
+        return core_schema.no_info_after_validator_function(cls, whole, serialization=plain)
 
     def __repr__(self) -> str:
         if 1 <= self >> KIND_SHIFT <= len(Kind):

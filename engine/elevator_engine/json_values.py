@@ -19,15 +19,15 @@ def to_json(kind: Any, value: object, name: str) -> JsonValue:
     """`value` as JSON data from which `from_json` makes an equal value."""
     try:
         text = _adapter(kind).dump_json((value,), round_trip=True, by_alias=True, warnings=False)
-        (back,) = _adapter(kind).validate_json(text)
     except (PydanticUserError, ValueError) as error:
         reason = str(error).partition(". ")[0]
         raise InvalidConfig(name, f"cannot be saved as JSON: {reason}") from None
+    data: JsonValue = json.loads(text)[0]
+    back = from_json(kind, data, name)
     # Without a declared type an entity id would come back as an equal, but plain, integer.
     if repr(back) != repr(value) and (kind in (Any, dict, list) or back != value):
         reason = f"{value!r:.60} would come back from JSON as {back!r:.60}; declare its type"
         raise InvalidConfig(name, reason)
-    data: JsonValue = json.loads(text)[0]
     return data
 
 

@@ -5,9 +5,8 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast, get_origin, overload
 import numpy as np
 
 from elevator_engine.building import TABLE_OF
-from elevator_engine.errors import EntityNotFound, InvalidConfig
+from elevator_engine.errors import InvalidConfig
 from elevator_engine.ids import EntityId, Kind
-from elevator_engine.state.codes import NONE
 from elevator_engine.views import Elevator, Line, Rider, Stop
 
 if TYPE_CHECKING:
@@ -28,7 +27,7 @@ class World:
         return self.sim.state.clock.tick
 
     def is_alive(self, entity: EntityId) -> bool:
-        return any(self.sim.find(entity, kind) != NONE for kind in Kind)
+        return self.sim._row(entity) is not None
 
     def elevator(self, entity: EntityId) -> Elevator:
         return Elevator(self.sim, entity)
@@ -75,8 +74,7 @@ class World:
         The name may be left out if its type has only one. A new name or type is registered.
         """
         extensions = self.sim.extensions
-        if not self.is_alive(entity):
-            raise EntityNotFound(f"{entity!r} is not a living entity")
+        self.sim._require_living(entity)
         if name is None and not extensions.names_of(type(value)):
             name = type(value).__name__
         if name is not None and name not in extensions.kinds:

@@ -31,9 +31,12 @@ def check_catalog(rows: Rows, catalog: Catalog) -> None:
     ids = {kind: set(rows[table]["id"].tolist()) for kind, table in TABLE_OF.items()}
     stops = ids[Kind.STOP]
     for kind in (Kind.STOP, Kind.ELEVATOR, Kind.LINE):
-        require(ids[kind] <= catalog.names.keys(), "names", "one is missing")
         newest = EntityId(max(ids[kind])).number if ids[kind] else NONE
         require(newest < catalog.created.get(kind, 0) < 2**32, "created", "would repeat an id")
+    named = stops | ids[Kind.ELEVATOR] | ids[Kind.LINE]
+    require(catalog.names.keys() == named, "names", "must list each stop, elevator and line")
+    changed = {change.elevator for change in catalog.service_changes}
+    require(changed <= ids[Kind.ELEVATOR], "service_changes", "names none of the cars")
     serials = rows["riders"]["id"]
     newest = EntityId(serials.max()).number if len(serials) else NONE
     require(newest < rows.state.counts.rider_serial, "counts.rider_serial", "would repeat an id")
@@ -60,7 +63,7 @@ def check_catalog(rows: Rows, catalog: Catalog) -> None:
 def check_cars(rows: Rows) -> None:
     state, cars = rows.state, rows["cars"]
     free = state.array("cars")[state.array("cars")["id"] == 0]
-    resting = (free["phase"] == ElevatorPhase.IDLE) & (free["mover"] == NONE)
+    resting = (free["phase"] == ElevatorPhase.IDLE) & (free["mover"] == NONE) & free["disabled"]
     require(resting & (free["queued"] == 0) & ~free["has_energy"], "cars", "a free row is active")
     rows.require_alive("lines", cars["line"], "cars.line", or_none=True)
     shelved = cars["disabled"] & (cars["phase"] == ElevatorPhase.IDLE) & (cars["queued"] == 0)

@@ -127,5 +127,6 @@ def _limits(table: str) -> dict[str, tuple[float, float, str | None]]:
     for name, annotation in fields_of(table).items():
         _, c_type, *dimension = get_args(annotation)
         default = _RANGE_OF.get(name.rpartition(".")[0], _DEFAULTS[np.dtype(c_type).kind])
-        limits[name] = (*_RANGE_OF.get(name, default), dimension[0] if dimension else None)
+        low, high = _RANGE_OF.get(name, default)
+        limits[name] = (low, high, dimension[0] if dimension else None)
     return limits

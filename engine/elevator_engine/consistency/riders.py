@@ -33,6 +33,7 @@ def check_riders(rows: Rows) -> None:
     require(stop[aboard] == NONE, "riders.stop", "is set for someone aboard")
     rows.require_alive("stops", stop[~aboard & on_a_leg], "riders.stop")
     rows.require_alive("stops", leg_to[on_a_leg], "riders.leg_to")
+    rows.require_alive("stops", riders["destination"][travelling], "riders.destination")
     for field in ("stop", "origin", "destination"):
         rows.require_alive("stops", riders[field], f"riders.{field}", or_none=True)
     rows.require_alive("cars", riders["car"][aboard], "riders.car")

@@ -6,7 +6,7 @@ import numpy as np
 
 from elevator_engine.columns import Array, column
 from elevator_engine.consistency.fields import Rows, require
-from elevator_engine.consistency.riders import ABOARD, hall_numbers
+from elevator_engine.consistency.riders import ABOARD, by_stop, hall_numbers
 from elevator_engine.state.codes import NONE, RiderPhase
 
 
@@ -19,11 +19,6 @@ def _require_sum(rows: Rows, name: str, places: Array, amounts: Array | int = 1)
     real = kept.dtype.kind == "f"
     same = abs(kept - fresh) <= 1e-2 + 1e-9 * fresh if real else kept == fresh
     require(same, name, "does not add up")
-
-
-def _by_stop(rows: Rows, owners: Array, stops: Array) -> Array:
-    places: Array = owners.astype(np.int64) * rows.state.sizes["stops"] + stops
-    return places
 
 
 def check_waiting(rows: Rows) -> None:
@@ -43,7 +38,7 @@ def check_waiting(rows: Rows) -> None:
     rows.require_alive("stops", halls["lit"].nonzero()[1], "halls.lit")
     bound = riders[riders["assigned_car"] != NONE]
     _require_sum(rows, "cars.booked_weight", bound["assigned_car"], bound["weight"])
-    ends = [_by_stop(rows, bound["assigned_car"], bound[end]) for end in ("stop", "leg_to")]
+    ends = [by_stop(rows, bound["assigned_car"], bound[end]) for end in ("stop", "leg_to")]
     _require_sum(rows, "links.booked", np.concatenate(ends))
 
 
@@ -52,8 +47,8 @@ def check_loads(rows: Rows) -> None:
     cars, links, groups = rows["cars"], rows["links"], rows.state.array("cars")["group"]
     _require_sum(rows, "cars.load", riders["car"], riders["weight"])
     require(cars["load"] <= cars["weight_capacity"], "cars.load", "is over the car's capacity")
-    _require_sum(rows, "links.riders", _by_stop(rows, riders["car"], riders["leg_to"]))
-    _require_sum(rows, "landings.bound", _by_stop(rows, groups[riders["car"]], riders["leg_to"]))
+    _require_sum(rows, "links.riders", by_stop(rows, riders["car"], riders["leg_to"]))
+    _require_sum(rows, "landings.bound", by_stop(rows, groups[riders["car"]], riders["leg_to"]))
     require(links["pressed"][riders["car"], riders["leg_to"]], "links.pressed", "lacks a rider's")
     owners, stops = links["pressed"].nonzero()
     rows.require_alive("stops", stops, "links.pressed")
@@ -73,6 +68,6 @@ def check_loads(rows: Rows) -> None:
 def check_recent(rows: Rows) -> None:
     recent = rows["recent"]
     require((recent["group"] != NONE) & (recent["origin"] != NONE), "recent", "names no landing")
-    _require_sum(rows, "landings.recent", _by_stop(rows, recent["group"], recent["origin"]))
+    _require_sum(rows, "landings.recent", by_stop(rows, recent["group"], recent["origin"]))
     _require_sum(rows, "groups.recent", recent["group"])
     _require_sum(rows, "groups.recent_to_lobby", recent["group"], recent["to_lobby"])

@@ -41,4 +41,5 @@ def check_events(rows: Rows) -> None:
         for name, field in zip("abc", fields(EVENT_CLASSES[kind])[1:], strict=False):
             if isinstance(field.type, EnumType):
                 codes = events[name][events["kind"] == kind]
-                require(np.isin(codes, list(field.type)), f"events.{name}", "is not a known code")
+                known: list[int] = list(field.type.__members__.values())
+                require(np.isin(codes, known), f"events.{name}", "is not a known code")

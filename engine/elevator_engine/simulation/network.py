@@ -68,11 +68,14 @@ class Network(Core):
     def shortest_route(self, origin: EntityId, destination: EntityId) -> Route | None:
         """The fewest rides; then the shortest distance; then the fewest stops on the way."""
         paths = self.planner.paths(self.find(origin, Kind.STOP), self.find(destination, Kind.STOP))
-        if not paths:
-            return None
-        ends = [origin, *(self.stop_id(hop.to) for hop in paths[0])]
-        groups = [self.state.groups[hop.group].id for hop in paths[0]]
-        return Route(list(map(RouteLeg, ends, ends[1:], groups)))
+        return self._as_route(self.stop_slot(origin), paths[0]) if paths else None
+
+    def _as_route(self, start: int, path: Path) -> Route:
+        state, ends = self.state, [self.stop_id(stop) for stop in (start, *(h.to for h in path))]
+        groups = [None if hop.group == NONE else state.groups[hop.group].id for hop in path]
+        lines = [None if hop.line == NONE else EntityId(state.lines[hop.line].id) for hop in path]
+        groups = [None if line else group for group, line in zip(groups, lines, strict=True)]
+        return Route(list(map(RouteLeg, ends, ends[1:], groups, lines)))
 
     def _upwards(self, stops: set[int]) -> list[EntityId]:
         shaft = self.state.shaft[: self.state.counts.stops]

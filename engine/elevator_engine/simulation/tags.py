@@ -1,18 +1,15 @@
 """Tags on entities, and the metrics of each tag."""
 
 from functools import cached_property
-from typing import Any
 
-from elevator_engine.building import TABLE_OF
 from elevator_engine.config import validated
-from elevator_engine.errors import EntityNotFound
-from elevator_engine.ids import EntityId, Kind
+from elevator_engine.ids import EntityId
 from elevator_engine.metrics import TaggedMetric
-from elevator_engine.simulation.core import Core
+from elevator_engine.simulation.service import Service
 from elevator_engine.state.codes import NONE
 
 
-class Tags(Core):
+class Tags(Service):
     """An entity's tags are a list in `state.tag_links`, shared with all that have the same."""
 
     def tag_entity(self, entity: EntityId, tag: str) -> None:
@@ -49,14 +46,9 @@ class Tags(Core):
         rows = self.state.array("tag_links")[: self.state.counts.tag_links].tolist()
         return {row: slot for slot, row in enumerate(rows)}
 
-    def _tagged_row(self, entity: EntityId) -> Any:
-        for kind in Kind:
-            if (slot := self.find(entity, kind)) != NONE:
-                return getattr(self.state, TABLE_OF[kind])[slot]
-        raise EntityNotFound(f"{entity!r} is not a living entity")
-
     def _tags_held(self, entity: EntityId) -> set[int]:
-        held, slot = set(), self._tagged_row(entity).tags
+        self._require_living(entity)
+        held, slot = set(), self._row(entity).tags
         while slot != NONE:
             link = self.state.tag_links[slot]
             held.add(link.tag)
@@ -72,4 +64,4 @@ class Tags(Core):
                 state.array("tag_links")[slot] = tag, rest
                 state.counts.tag_links += 1
             rest = self._link_slots[tag, rest]
-        self._tagged_row(entity).tags = rest
+        self._row(entity).tags = rest

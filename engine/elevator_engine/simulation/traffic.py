@@ -33,7 +33,7 @@ class Traffic(Rerouting):
         Stops are config ids. A negative `patience` is endless, and a `transfer_ticks` of 0 is the
         car's own. Each rider takes the best route; among equally good ones they take turns.
         """
-        now, count = self.state.clock.tick, np.size(ticks)
+        now, count = self.state.clock.tick, _array("ticks", ticks).size
         if count > MAX_SCHEDULED:
             raise InvalidConfig("ticks", f"at most {MAX_SCHEDULED:,} riders (got {count:,})")
         rows = np.zeros(count, TABLES["traffic"].dtype)
@@ -148,11 +148,18 @@ class Traffic(Rerouting):
         state.clock.next_arrival = int(rows["tick"][0]) if len(rows) else NEVER
 
 
+def _array(name: str, values: ArrayLike) -> NDArray[Any]:
+    try:
+        return np.asarray(values)
+    except ValueError:
+        raise InvalidConfig(name, "expected a flat list of numbers") from None
+
+
 def _column(
     name: str, values: ArrayLike, count: int, low: float, high: float, whole: bool = True
 ) -> NDArray[Any]:
     """One number for all riders, or one each, within bounds."""
-    column = np.asarray(values)
+    column = _array(name, values)
     if column.dtype.kind not in "iuf":
         raise InvalidConfig(name, f"expected numbers (got {column.dtype})")
     if column.shape not in ((), (count,)):

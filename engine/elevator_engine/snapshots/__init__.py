@@ -1,13 +1,13 @@
 """Snapshots: a simulation, frozen, in memory or in a file."""
 
 import os
-import uuid
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from elevator_engine.errors import SnapshotFormat
+from elevator_engine.files import write_atomically
 from elevator_engine.snapshots.contents import Contents
 from elevator_engine.snapshots.encoding import MAX_BYTES, decode, encode
 from elevator_engine.snapshots.strategies import Supplied
@@ -51,18 +51,7 @@ class WorldSnapshot:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a file. Whatever was there stays until the new one is complete."""
-        data, path = self.to_bytes(), Path(path).resolve()
-        draft = path.with_name(f".{uuid.uuid4().hex}.part")
-        try:
-            with draft.open("xb") as file:
-                file.write(data)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(path)
-        except OSError as error:
-            raise OSError(error.errno, error.strerror, str(path)) from None
-        finally:
-            draft.unlink(missing_ok=True)
+        write_atomically(Path(path).resolve(), self.to_bytes())
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:

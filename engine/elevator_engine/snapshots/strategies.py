@@ -76,5 +76,5 @@ def revive(saved: SavedStrategy, supplied: Supplied) -> Any:
         raise UnresolvedCustomStrategy(reason)
     try:
         return cls.from_state(copy.deepcopy(saved.state))
-    except (ValueError, TypeError, LookupError) as error:
+    except (ValueError, TypeError, LookupError, AttributeError) as error:
         raise SnapshotFormat(f"{which} cannot read its saved state: {error}") from error

@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from typing import ClassVar, TypeVar
 
 from elevator_engine.config import NonNegative, validated
-from elevator_engine.errors import InvalidConfig
+from elevator_engine.errors import InvalidConfig, InvalidState
 from elevator_engine.kernels.entries import Job, engine
+from elevator_engine.kernels.strategies.builtin import stop_parking_for_calls
+from elevator_engine.kernels.strategies.sweep import run_to_the_end
 from elevator_engine.state.codes import Dispatcher
 from elevator_engine.state.records import Group
 from elevator_engine.strategies.dispatch import (
@@ -24,13 +26,20 @@ T = TypeVar("T")
 class BuiltinDispatch(DispatchStrategy):
     """Runs inside the tick. A subclass that overrides `rank` or `assign` runs as Python."""
 
+    __slots__ = ("_installed",)
     code: ClassVar[Dispatcher]
     tuning: ClassVar[Mapping[str, str]] = {}
     """Which of its fields sets which field of the group's `Tuning`."""
 
-    def __post_init__(self) -> None:
-        for field in self.tuning:
-            validated(NonNegative, getattr(self, field), field)
+    def __setattr__(self, name: str, value: object) -> None:
+        if name in self.tuning:
+            # The tick has its own copy of the weights, and would not notice.
+            if self.is_compiled and hasattr(self, "_installed"):
+                raise InvalidState(
+                    f"{self.name} is in use; give set_dispatch() one with a new {name}"
+                )
+            validated(NonNegative, value, name)
+        super().__setattr__(name, value)
 
     @property
     def is_compiled(self) -> bool:
@@ -57,11 +66,15 @@ class BuiltinDispatch(DispatchStrategy):
 
     def assign(self, ctx: DispatchContext) -> Assignments:
         if type(self).rank is not BuiltinDispatch.rank:
-            return super().assign(ctx)
-        self._run(ctx, Job.CHOOSE)
+            ctx.match(self.rank)
+            finish = run_to_the_end if self.code == Dispatcher.SCAN else stop_parking_for_calls
+            finish(ctx.sim.state, ctx.sim.state.groups[ctx.slot])
+        else:
+            self._run(ctx, Job.CHOOSE)
         return ctx.take_choices()
 
     def install(self, group: Group) -> None:
+        self._installed = True
         self._tune(group)
         group.dispatcher = self.code if self.is_compiled else Dispatcher.CALLER
         group.destination_calls = self.code == Dispatcher.DESTINATION

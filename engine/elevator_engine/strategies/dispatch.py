@@ -58,6 +58,11 @@ class DispatchContext:
 
     def solve(self, rank: Callable[["RankContext"], float | None]) -> Assignments:
         """Rank every useful pair of car and stop, and find the optimal assignment."""
+        self.match(rank)
+        return self.take_choices()
+
+    def match(self, rank: Callable[["RankContext"], float | None]) -> None:
+        """Like `solve`, but leave the answers on the cars."""
         sim, state = self.sim, self.sim.state
         engine.compiled(state, Job.LIST_PAIRS, self.slot, 0)
         memory, edits, world = state.memory, sim.edits, sim.world
@@ -75,7 +80,6 @@ class DispatchContext:
         for pair, cost in zip(pairs, costs, strict=True):
             pair.cost = cost
         engine.compiled(state, Job.MATCH, self.slot, 0)
-        return self.take_choices()
 
     def take_choices(self) -> Assignments:
         """Collect the answers that a kernel has left on the cars."""

@@ -1,7 +1,8 @@
 """How a strategy gets into a snapshot and out again."""
 
 from dataclasses import fields, is_dataclass
-from typing import Any, Self, get_type_hints
+from inspect import isroutine
+from typing import Any, ClassVar, Self, get_origin, get_type_hints
 
 from pydantic import JsonValue
 
@@ -24,7 +25,7 @@ class Strategy:
     def save_state(self) -> JsonValue:
         """Its tuning and its memory."""
         hints = get_type_hints(type(self))
-        names = [field.name for field in fields(self)] if is_dataclass(self) else []
+        names: list[str] = [field.name for field in fields(self)] if is_dataclass(self) else []
         return {
             name: to_json(hints.get(name, Any), getattr(self, name), f"{self.name}.{name}")
             for name in dict.fromkeys([*names, *vars(self)])
@@ -34,10 +35,12 @@ class Strategy:
     def from_state(cls, data: Any) -> Self:
         """A strategy that carries on from what `save_state` returned."""
         hints = get_type_hints(cls)
-        values = {
-            name: from_json(hints.get(name, Any), value, name)
-            for name, value in validated(dict[str, Any], data, "state").items()
-        }
+        values = {}
+        for name, value in validated(dict[str, Any], data, "state").items():
+            hint = hints.get(name, Any)
+            if ClassVar in (hint, get_origin(hint)) or isroutine(getattr(cls, name, None)):
+                raise InvalidConfig(name, "belongs to the class")
+            values[name] = from_json(hint, value, name)
         if is_dataclass(cls):
             arguments = values.keys() & {field.name for field in fields(cls) if field.init}
             strategy = cls(**{name: values[name] for name in arguments})
@@ -53,9 +56,13 @@ REGISTERED: dict[str, type[Strategy]] = {}
 
 def register_strategy(name: str, cls: type[Strategy]) -> None:
     """Let snapshots save and restore a dispatch or reposition strategy under this name."""
+    from elevator_engine.strategies.builtin import DISPATCH_STRATEGIES
+    from elevator_engine.strategies.reposition import REPOSITION_STRATEGIES
+
     if not (isinstance(cls, type) and issubclass(cls, Strategy)):
         raise InvalidConfig("cls", f"expected a strategy class (got {cls!r})")
-    taken = REGISTERED.get(validated(str, name, "name"), cls)
+    built_in: dict[str, Any] = {**DISPATCH_STRATEGIES, **REPOSITION_STRATEGIES}
+    taken = (built_in | REGISTERED).get(validated(str, name, "name"), cls)
     # A notebook that runs a cell again defines the same class anew.
     if (taken.__module__, taken.__qualname__) != (cls.__module__, cls.__qualname__):
         raise InvalidConfig("name", f"{name!r} is already registered for {taken.__qualname__}")

@@ -6,12 +6,10 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar, overloa
 from elevator_engine.building import TABLE_OF
 from elevator_engine.config import validated
 from elevator_engine.ids import EntityId, Kind
-from elevator_engine.kernels.basics import riders_in
 from elevator_engine.state.codes import NONE
-from elevator_engine.state.records import Chain
 
 if TYPE_CHECKING:
-    from elevator_engine.simulation.core import Core
+    from elevator_engine.simulation import Simulation
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -23,7 +21,7 @@ class View(Generic[R]):
     __slots__ = ("_id", "_sim")
     kind: ClassVar[Kind]
 
-    def __init__(self, sim: "Core", entity: EntityId) -> None:
+    def __init__(self, sim: "Simulation", entity: EntityId) -> None:
         sim.slot(entity, self.kind)
         self._sim = sim
         self._id = entity
@@ -31,6 +29,11 @@ class View(Generic[R]):
     @property
     def id(self) -> EntityId:
         return self._id
+
+    @property
+    def is_disabled(self) -> bool:
+        self._sim.slot(self._id, self.kind)
+        return self._sim.is_disabled(self._id)
 
     @property
     def _row(self) -> R:
@@ -44,9 +47,6 @@ class View(Generic[R]):
 
     def _stop(self, slot: int) -> EntityId | None:
         return None if slot == NONE else self._sim.stop_id(slot)
-
-    def _riders(self, chain: Chain) -> list[EntityId]:
-        return [EntityId(rider.id) for rider in riders_in(self._sim.state, chain)]
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, View) and (other._sim, other._id) == (self._sim, self._id)

@@ -7,7 +7,7 @@ from elevator_engine.config import ElevatorParams, EnergyProfile, validated
 from elevator_engine.errors import InvalidState
 from elevator_engine.ids import EntityId, Kind
 from elevator_engine.kernels.basics import emit_measured, is_moving
-from elevator_engine.state.codes import ElevatorPhase, EventKind, ServiceMode
+from elevator_engine.state.codes import NONE, ElevatorPhase, EventKind, ServiceMode
 from elevator_engine.state.records import Car
 from elevator_engine.views.base import NamedView, Reading, Setting
 
@@ -28,7 +28,6 @@ class Elevator(NamedView[Car]):
     going_up = Reading(bool)
     going_down = Reading(bool)
     move_count = Reading(int, "moves")
-    is_disabled = Reading(bool, "disabled")
 
     max_speed = Setting(float, _ALLOWED["max_speed"])
     acceleration = Setting(float, _ALLOWED["acceleration"])
@@ -51,15 +50,17 @@ class Elevator(NamedView[Car]):
     @property
     def riders(self) -> list[EntityId]:
         """In the order that they boarded."""
-        return self._riders(self._row.riders)
+        return self._sim.riders_on(EntityId(self._row.id))
 
     @property
-    def line(self) -> EntityId:
-        return EntityId(self._sim.state.lines[self._row.line].id)
+    def line(self) -> EntityId | None:
+        """None, like `group`, once its line has been removed."""
+        return self._sim.line_for_elevator(EntityId(self._row.id))
 
     @property
-    def group(self) -> int:
-        return self._sim.state.groups[self._row.group].id
+    def group(self) -> int | None:
+        slot = self._row.group
+        return None if slot == NONE else self._sim.state.groups[slot].id
 
     @property
     def restricted_stops(self) -> frozenset[EntityId]:
@@ -93,7 +94,9 @@ class Elevator(NamedView[Car]):
         if field == "weight_capacity":
             car.refused = False
             emit_measured(sim.state, EventKind.CAPACITY_CHANGED, car.id, 0, 0, car.load, value, 0.0)
-        sim.reindex()
+            sim._repair()
+        else:
+            sim.reindex()
 
 
 def _would_overrun(car: Car, deceleration: float) -> bool:

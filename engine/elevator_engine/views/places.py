@@ -4,13 +4,13 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from elevator_engine.config import Control
-from elevator_engine.ids import SLOT_MASK, EntityId, Kind
+from elevator_engine.ids import EntityId, Kind
 from elevator_engine.kernels.basics import cars_of, stops_of
 from elevator_engine.state import records
 from elevator_engine.views.base import NamedView, Reading
 
 if TYPE_CHECKING:
-    from elevator_engine.simulation.core import Core
+    from elevator_engine.simulation import Simulation
 
 
 class Stop(NamedView[records.Stop]):
@@ -20,14 +20,11 @@ class Stop(NamedView[records.Stop]):
     position = Reading(float)
     waiting_count = Reading(int, "waiting")
     """In all groups."""
-    is_disabled = Reading(bool, "disabled")
 
 
 class Line(NamedView[records.Line]):
     __slots__ = ()
     kind = Kind.LINE
-
-    is_disabled = Reading(bool, "disabled")
 
     @property
     def group(self) -> int:
@@ -35,20 +32,19 @@ class Line(NamedView[records.Line]):
 
     @property
     def stops(self) -> list[EntityId]:
-        return list(self._sim.catalog.serves[EntityId(self._row.id)])
+        """From the bottom up."""
+        return self._sim.stops_served_by_line(EntityId(self._row.id))
 
     @property
     def elevators(self) -> list[EntityId]:
-        state = self._sim.state
-        fleet = cars_of(state, state.groups[self._row.group])
-        return [EntityId(car.id) for car in fleet if car.line == self.id & SLOT_MASK]
+        return self._sim.elevators_on_line(EntityId(self._row.id))
 
 
 @dataclass(frozen=True)
 class ElevatorGroup:
     """The lines under one controller."""
 
-    _sim: "Core" = field(repr=False)
+    _sim: "Simulation" = field(repr=False)
     id: int
 
     @property
@@ -61,12 +57,11 @@ class ElevatorGroup:
 
     @property
     def control(self) -> Control:
-        return "collective" if self._row.collective else "free"
+        return self._sim.control(self.id)
 
     @property
     def lines(self) -> list[EntityId]:
-        slot, lines = self._row.slot, self._sim.state.lines
-        return sorted(EntityId(line.id) for line in lines if line.id and line.group == slot)
+        return self._sim.lines_in_group(self.id)
 
     @property
     def elevators(self) -> list[EntityId]:

@@ -4,17 +4,14 @@ import math
 from typing import Any
 
 from elevator_engine.config import Fraction, Positive, Ticks
+from elevator_engine.consistency.riders import ABOARD
 from elevator_engine.errors import InvalidState
 from elevator_engine.ids import EntityId, Kind
 from elevator_engine.kernels.basics import emit_measured, hall_at, note_change
-from elevator_engine.kernels.calls import set_deadline
-from elevator_engine.kernels.riders import patience_deadline
-from elevator_engine.routes import Route, RouteLeg
+from elevator_engine.routes import Route
 from elevator_engine.state import records
 from elevator_engine.state.codes import NEVER, NONE, EventKind, RiderPhase
 from elevator_engine.views.base import Reading, Setting, View, unless_none
-
-_ABOARD = (RiderPhase.BOARDING, RiderPhase.RIDING)
 
 
 class Rider(View[records.Rider]):
@@ -74,43 +71,39 @@ class Rider(View[records.Rider]):
 
     @property
     def route(self) -> Route | None:
-        """The legs still to finish. For someone aboard, the first starts where the journey did."""
+        """The legs still to finish. A ride in progress starts at the stop nearest to the car."""
         sim, rider = self._sim, self._row
         if rider.finished != NEVER:
             return None
-        rows = [records.Leg(rider.leg_to, rider.group, rider.line, rider.next_leg)]
-        while rows[-1].next != NONE:
-            rows.append(sim.state.legs[rows[-1].next])
-        if rider.phase == RiderPhase.EXITING:
-            del rows[0]
-        legs, start = [], sim.stop_id(rider.origin if rider.stop == NONE else rider.stop)
-        for row in rows:
-            line = None if row.line == NONE else EntityId(sim.state.lines[row.line].id)
-            group = None if row.group == NONE or line else sim.state.groups[row.group].id
-            legs.append(RouteLeg(start, sim.stop_id(row.to), group, line))
-            start = legs[-1].destination
-        return Route(legs)
+        state, start, path = sim.state, rider.stop, sim._path_of(rider)
+        if rider.phase in ABOARD:
+            stops = {n for n, link in enumerate(state.links[rider.car]) if link.on_line}
+            start = sim._nearest(state.cars[rider.car].position, stops - {rider.leg_to} or stops)
+        return sim._as_route(start, path[rider.phase == RiderPhase.EXITING :])
 
     def _car(self, slot: int) -> EntityId | None:
         return None if slot == NONE else EntityId(self._sim.state.cars[slot].id)
 
     def _write(self, field: str, value: Any) -> None:
-        state, rider = self._sim.state, self._row
-        if field == "weight" and rider.phase in _ABOARD:
+        sim, state, rider = self._sim, self._sim.state, self._row
+        if value is None:
+            value = math.inf if field == "max_crowding" else NONE
+        if getattr(rider, field) == value:
+            return
+        if field == "weight" and rider.phase in ABOARD:
             car = state.cars[rider.car]
-            if value > rider.weight and car.load + (value - rider.weight) > car.weight_capacity:
+            if car.load + (value - rider.weight) > car.weight_capacity:
                 raise InvalidState(f"at {value:g} kg {self.id!r} would overload their car")
-        self._sim.begin_edit()
+        sim.begin_edit()
         rider = self._row
         if field == "weight":
             self._reweigh(rider, value)
-        endless = math.inf if field == "max_crowding" else NONE
-        setattr(rider, field, endless if value is None else value)
+        setattr(rider, field, value)
         if rider.phase == RiderPhase.WAITING:
-            hall = hall_at(state, rider.group, rider.stop, rider.direction)
-            rider.deadline = patience_deadline(rider)
-            set_deadline(state, hall, rider.deadline)
+            if field in ("patience", "abandon_after") and not rider.disabled:
+                sim._set_stranded(rider, rider.stranded)
             note_change(state.groups[rider.group])
+            sim._repair_for(self.id)
 
     def _reweigh(self, rider: records.Rider, weight: float) -> None:
         state, gain = self._sim.state, weight - rider.weight
@@ -119,7 +112,7 @@ class Rider(View[records.Rider]):
             hall.weight, hall.lightest = hall.weight + gain, min(hall.lightest, weight)
             if rider.assigned_car != NONE:
                 state.cars[rider.assigned_car].booked_weight += gain
-        elif rider.phase in _ABOARD:
+        elif rider.phase in ABOARD:
             car = state.cars[rider.car]
             car.load, car.refused = max(car.load + gain, 0.0), False
             kind = EventKind.CAPACITY_CHANGED
