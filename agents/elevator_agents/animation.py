@@ -27,7 +27,7 @@ from elevator_env.scenarios import ScenarioLike
 MAX_CONTROLLERS = 4
 MAX_PIXELS = 2_000_000_000
 """Over all frames. Pillow holds a byte for each until the file is written."""
-_FRAME_SECONDS = 0.08
+_FRAME_SECONDS = 0.1
 Speed = Annotated[float, Field(ge=0.1, le=10_000)]
 
 

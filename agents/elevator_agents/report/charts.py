@@ -33,6 +33,7 @@ _STYLE = {
     "svg.hashsalt": "elevator-env",
     "text.parse_math": False,
     "font.size": 9.5,
+    "lines.linewidth": 1.3,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.edgecolor": "#94a3b8",
@@ -131,10 +132,11 @@ def waits(details: Details, colours: Colours) -> Figure:
     periods = (anyone.time // _PERIOD).astype(np.intp) - first
     edges = (first + np.arange(periods.max() + 2)) * _PERIOD
     for name, riders in details.riders.items():
-        style = {"color": colours[name], "marker": "o", "markersize": 3, "linewidth": 1.2}
         means = _means(riders.floor, riders.wait)
-        by_floor.plot(means, range(len(means)), **style)
-        by_time.plot(edges[:-1] + _PERIOD / 2, _means(periods, riders.wait), **style)
+        by_floor.plot(means, range(len(means)), ".-", color=colours[name])
+        by_time.plot(
+            edges[:-1] + _PERIOD / 2, _means(periods, riders.wait), ".-", color=colours[name]
+        )
     arrivals.stairs(np.bincount(periods), edges, fill=True, color="#cbd5e1")
     by_floor.set(title="Mean wait by floor of arrival", xlabel="seconds", xlim=(0, None))
     by_time.set(title="Mean wait by five minutes of arrival", ylabel="seconds", ylim=(0, None))

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import fields
 from enum import Enum
 from functools import cache
-from typing import TextIO
+from typing import Any, TextIO
 
 from elevator_agents.study.riders import entity_names
 from elevator_engine import EntityId, Simulation
@@ -16,7 +16,7 @@ _encode = json.JSONEncoder(allow_nan=False, default=str).encode
 
 
 @cache
-def _layout(kind: type[Event]) -> tuple[str, list[str]]:
+def _layout(kind: Any) -> tuple[str, list[str]]:
     name = re.sub(r"(?<=.)(?=[A-Z])", "_", kind.__name__).lower()
     return name, [field.name for field in fields(kind)]
 
@@ -39,7 +39,7 @@ class EventLines:
         return {"event": name, "episode": self._episode, "time": time}
 
     def _line(self, event: Event) -> str:
-        name, field_names = _layout(type(event))
+        name, field_names = _layout(type(event))  # type: ignore[arg-type]
         line = self._head(name, event.tick)
         for field in field_names:
             value = getattr(event, field)

@@ -55,7 +55,8 @@ class RiderTimes(NamedTuple):
 
 def entity_names(sim: Simulation) -> dict[EntityId, str]:
     """Of stops, cars and lines. Namesakes of one kind are told apart by a number."""
-    names, found = sim.catalog.names, {}
+    names = sim.catalog.names
+    found: dict[EntityId, str] = {}
     for kind in {entity.kind for entity in names}:
         alike = sorted(entity for entity in names if entity.kind == kind)
         found.update(zip(alike, distinct(names[entity] for entity in alike), strict=True))
