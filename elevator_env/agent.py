@@ -10,17 +10,32 @@ from elevator_engine.config import Observe
 from elevator_engine.ids import SLOT_MASK
 from elevator_engine.kernels.basics import cars_of, is_moving, stops_of
 from elevator_engine.state.codes import NONE
+from elevator_engine.state.records import Group
+from elevator_engine.strategies.builtin import RouteEtdDispatch
 from elevator_engine.strategies.dispatch import Assignments
 from elevator_engine.strategies.saving import register_strategy
 from elevator_env.layout import Layout
 
 
+class Advisable(DispatchStrategy):
+    """With `advice`, the group keeps route_etd's allocation of calls, for the features to show."""
+
+    advice: bool = False
+
+    def install(self, group: Group) -> None:
+        if self.advice:
+            RouteEtdDispatch().install(group)
+        super().install(group)
+        group.advised = self.advice
+
+
 @dataclass(frozen=True)
-class Agent(DispatchStrategy):
+class Agent(Advisable):
     """Holds the group that an environment drives. Run outside it, the group assigns nothing."""
 
     observe: Observe = "full"
     poll_seconds: float | None = None
+    advice: bool = False
 
     def assign(self, ctx: DispatchContext) -> Assignments:
         return {}

@@ -43,6 +43,8 @@ class Options(Settings):
     """For the per-tick view."""
     features: bool | None = None
     """Whether to observe feature rows; by default only the decision view does."""
+    advice: bool = False
+    """Whether the features include what route_etd would do. Otherwise those are 0."""
     max_stops: Annotated[PositiveTicks, Field(le=MAX_STOPS)] | None = None
     max_cars: Annotated[PositiveTicks, Field(le=MAX_CARS)] | None = None
     seconds: NonNegative | None = None

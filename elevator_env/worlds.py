@@ -72,7 +72,9 @@ class Worlds:
             changes = {name: value for name, value in changes.items() if value is not None}
             scenario = drawn.replace(**changes) if changes else drawn
             poll = options.ticks_per_step / scenario.ticks_per_second
-            agent = Agent(options.observe, poll if layout.view == "dispatch" else None)
+            agent = Agent(
+                options.observe, poll if layout.view == "dispatch" else None, options.advice
+            )
             self._templates[drawn] = scenario, scenario.empty_simulation(agent, log_events=False)
             if len(self._templates) > _TEMPLATES_KEPT:
                 self._templates.popitem(last=False)

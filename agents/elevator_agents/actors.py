@@ -29,6 +29,7 @@ class Interface(Settings):
     features: bool | None = None
     control: Control = "collective"
     observe: Observe = "full"
+    advice: bool = False
     step_seconds: Positive | None = None
     """For the per-tick view; by default one tick."""
 
@@ -77,9 +78,8 @@ def _call(function: Callable[..., Any], observation: Any, mask: Any, layout: Lay
 
 def _of_policy(policy: Policy) -> dict[str, Any]:
     needs = vars(policy.description)
-    return {name: needs[name] for name in ("view", "control", "observe", "step_seconds")} | {
-        "features": True
-    }
+    names = "view", "control", "observe", "advice", "step_seconds"
+    return {name: needs[name] for name in names} | {"features": True}
 
 
 def _worlds_of(env: Any) -> Any:
@@ -100,6 +100,7 @@ def _of_env(env: Any) -> dict[str, Any]:
     return sizes | {
         "control": scenario.control,
         "observe": worlds.options.observe,
+        "advice": worlds.options.advice,
         "step_seconds": step if layout.view == "dispatch" else None,
     }
 

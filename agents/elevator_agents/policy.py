@@ -39,6 +39,7 @@ class Description(Settings):
     view: View
     control: Control
     observe: Observe
+    advice: bool = False
     step_seconds: Positive | None = None
     """The length of a step in the per-tick view."""
     features: tuple[str, ...] = LEARNED_FEATURES

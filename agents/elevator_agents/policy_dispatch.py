@@ -28,19 +28,20 @@ from elevator_engine.strategies.builtin import dispatch_strategy
 from elevator_engine.strategies.dispatch import Assignments
 from elevator_engine.strategies.saving import register_strategy
 from elevator_env.actions import checked_actions
+from elevator_env.agent import Advisable
 from elevator_env.kernels.rows import CONTEXT, FEATURES
 from elevator_env.kernels.turns import give, is_asking
 from elevator_env.layout import Layout
 from elevator_env.watcher import watch
 
 
-class PolicyDispatch(DispatchStrategy):
+class PolicyDispatch(Advisable):
     """A policy as a `DispatchStrategy`: it sees and does exactly what it would in its environment.
 
     `policy` is a `Policy`, which runs compiled; an SB3 model; or a function from an observation and
     a mask to an action. For the last two, give the `env` that it was made for, or that
-    environment's `view`, `max_stops`, `max_cars`, `features`, `control`, `observe` and
-    `step_seconds` where they are not the defaults.
+    environment's `view`, `max_stops`, `max_cars`, `features`, `control`, `observe`, `advice`
+    and `step_seconds` where they are not the defaults.
 
     With a `fallback`, that strategy answers each call that has waited `max_wait_seconds`, and
     `overrides` counts the cars that it has sent.
@@ -60,7 +61,7 @@ class PolicyDispatch(DispatchStrategy):
         self._act: Actor
         self._act, self.interface = as_actor(policy, env, interface)
         self.control, self.observe = self.interface.control, self.interface.observe
-        self.poll_seconds = self.interface.step_seconds
+        self.advice, self.poll_seconds = self.interface.advice, self.interface.step_seconds
         self.fallback = None if fallback is None else dispatch_strategy(fallback)
         self.max_wait_seconds = validated(Positive, max_wait_seconds, "max_wait_seconds")
         self.overrides = 0

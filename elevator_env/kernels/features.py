@@ -24,6 +24,7 @@ from elevator_engine.kernels.rules import is_assignable, may_be_given, reach
 from elevator_engine.state.codes import AT_STOP, DOWN, NONE, UP, ElevatorPhase
 from elevator_engine.state.memory import State
 from elevator_engine.state.records import Car, Group
+from elevator_env.kernels.advice import describe_advice
 from elevator_env.kernels.outlook import (
     FAR_OFF,
     hop_seconds,
@@ -33,28 +34,13 @@ from elevator_env.kernels.outlook import (
     project,
 )
 from elevator_env.kernels.rows import MINUTE, ContextRow, FeatureRow
+from elevator_env.kernels.scales import soft, squashed, timed
 from elevator_env.kernels.seen import seen_aboard, seen_bound, seen_waiting
 
 OVERDUE_SECONDS = 180.0
 PRIOR_ARRIVALS = 20.0
 """How many recent arrivals the whole history counts for, in a stop's share."""
 PARKING_NEIGHBOURS = 24
-
-
-@inline
-def soft(value: float) -> float:
-    """Linear near 0, then like a square root, so that overload stays in range."""
-    return math.sqrt(1.0 + 2.0 * value) - 1.0
-
-
-@inline
-def timed(seconds: float) -> float:
-    return soft(seconds * 0.1)
-
-
-@inline
-def squashed(value: float) -> float:
-    return value / (1.0 + abs(value))
 
 
 @kernel
@@ -74,6 +60,8 @@ def describe(
         row.rival_up, row.rival_down = timed(row.rival_up), timed(row.rival_down)
         row.rival_free, row.flight = timed(row.rival_free), timed(row.flight)
     _describe_car(state, group, car, context)
+    if group.advised:
+        describe_advice(state, group, car, rows, context)
 
 
 @kernel
@@ -193,8 +181,8 @@ def _describe_pickup(
     if left_up + left_down > 0.0:
         up, down = left_up > 0.0, left_down > 0.0
     direction = oldest_call(state, group, stop, up, down)
-    seconds = longest_wait(state, group, hall_at(state, group.slot, stop, direction))
-    seconds *= state.clock.dt
+    hall = hall_at(state, group.slot, stop, direction)
+    seconds = longest_wait(state, group, hall) * state.clock.dt
     rival = float(row.rival_up if direction == UP else row.rival_down)
     row.pickup, row.pickup_wait = 1.0, timed(seconds * 0.5)
     row.reverses = (direction == UP) != rising

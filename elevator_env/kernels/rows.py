@@ -95,6 +95,10 @@ class FeatureRow:
     wait_beyond: Single
     parking_gain: Single
     parking_regret: Single
+    advised: Single
+    allocated: Single
+    added_cost: Single
+    cost_margin: Single
     overdue: Single
 
 
@@ -132,6 +136,10 @@ class ContextRow:
     transfer: Single
     capacity: Single
     free_rules: Single
+    own_calls: Single
+    own_route: Single
+    routes_cost: Single
+    routes_length: Single
 
 
 STOP_ROW = np.dtype(StopRow)

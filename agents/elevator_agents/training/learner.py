@@ -34,6 +34,7 @@ def describe(source: ScenarioSource, settings: TrainSettings) -> Description:
         view=settings.view,
         control=controls.pop(),
         observe=settings.observe,
+        advice=settings.advice,
         step_seconds=step_seconds,
     )
 
@@ -55,6 +56,7 @@ def make_learner(
         weights=settings.reward,
         control=needs.control,
         observe=needs.observe,
+        advice=needs.advice,
         ticks_per_step=round(needs.step_seconds * source.ticks_per_second)
         if needs.step_seconds
         else 1,
@@ -77,7 +79,11 @@ def make_learner(
             "horizon": settings.horizon_seconds,
             "trace": settings.trace_seconds,
         },
-        policy_kwargs={"layout": env.native.layout, "hidden": settings.hidden},
+        policy_kwargs={
+            "layout": env.native.layout,
+            "hidden": settings.hidden,
+            "advice": needs.advice,
+        },
         seed=training_seed(settings.seed, stage),
         device=settings.device,
     )

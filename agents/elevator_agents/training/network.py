@@ -14,6 +14,7 @@ from elevator_env.layout import CONTEXT_NAMES, FEATURE_NAMES, Layout
 
 _FIRST_GUESS = {"unclaimed": 2.0, "soonest": 4.0, "default": 3.5, "flight": -1.5}
 """The linear term starts as "take the nearest unclaimed call, or else carry on"."""
+_FIRST_GUESS_ADVISED = {"advised": 4.5, "unclaimed": 1.0, "default": 1.0, "flight": -0.5}
 _FIRST_IDLE_SCORE = 3.5
 _ILLEGAL = -1e4
 _FLEET = CONTEXT_NAMES.index("fleet")
@@ -54,16 +55,17 @@ class Packed(NamedTuple):
 class Scorer(nn.Module):
     """The torch twin of `kernels.scorer`."""
 
-    def __init__(self, hidden: tuple[int, int]) -> None:
+    def __init__(self, hidden: tuple[int, int], advice: bool = False) -> None:
         super().__init__()
+        guess = _FIRST_GUESS_ADVISED if advice else _FIRST_GUESS
         self.row = nn.Linear(len(LEARNED_FEATURES), hidden[0], bias=False)
         self.context = nn.Linear(len(CONTEXT_NAMES), hidden[0])
         self.hidden = nn.Linear(*hidden)
         self.output = nn.Parameter(torch.randn(hidden[1]) * 0.05)
-        self.linear = nn.Parameter(
-            torch.tensor([_FIRST_GUESS.get(n, 0.0) for n in LEARNED_FEATURES])
+        self.linear = nn.Parameter(torch.tensor([guess.get(n, 0.0) for n in LEARNED_FEATURES]))
+        self.idle = nn.Parameter(
+            torch.tensor([0.0] * len(CONTEXT_NAMES) + [0.0 if advice else _FIRST_IDLE_SCORE])
         )
-        self.idle = nn.Parameter(torch.tensor([0.0] * len(CONTEXT_NAMES) + [_FIRST_IDLE_SCORE]))
 
     def forward(self, packed: Packed, stops: int, may_pass: bool) -> Tensor:
         """Scores by car and stop."""
@@ -134,12 +136,14 @@ class Choices:
 class ScorerPolicy(MaskableActorCriticPolicy):
     """It reads legality from the feature rows, which agree with the masks."""
 
-    def __init__(self, *args: Any, layout: Layout, hidden: tuple[int, int], **kwargs: Any) -> None:
-        self.layout, self.hidden = layout, hidden
+    def __init__(
+        self, *args: Any, layout: Layout, hidden: tuple[int, int], advice: bool, **kwargs: Any
+    ) -> None:
+        self.layout, self.hidden, self.advice = layout, hidden, advice
         super().__init__(*args, **kwargs)
 
     def _build(self, lr_schedule: Schedule) -> None:
-        self.scorer, self.critic = Scorer(self.hidden), Critic(2 * self.hidden[0])
+        self.scorer, self.critic = Scorer(self.hidden, self.advice), Critic(2 * self.hidden[0])
         self.optimizer = torch.optim.Adam(self.parameters(), lr_schedule(1), eps=1e-5, fused=True)
 
     def _choices(self, packed: Packed) -> Choices:

@@ -76,11 +76,11 @@ def resume(
 class Run:
     def __init__(self, source: ScenarioSource, checkpoint: Checkpoint) -> None:
         self.source, self.checkpoint, self.settings = source, checkpoint, checkpoint.settings
+        self._reserve = 0.0
+        """Seconds to leave for one more update and the last validation."""
         self.description = describe(source, self.settings)
         self.learner = make_learner(source, self.settings, lambda: self.spent, checkpoint.stage)
         self.learner.num_timesteps = checkpoint.steps
-        self._reserve = 0.0
-        """Seconds to leave for one more update and the last validation."""
 
     @property
     def spent(self) -> float:

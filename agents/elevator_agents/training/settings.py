@@ -28,6 +28,8 @@ _REWARD = RewardWeights(long_waits=0.2)
 class TrainSettings(Settings):
     view: View = "decision"
     observe: Observe = "full"
+    advice: bool = True
+    """Whether the policy is shown what route_etd would do, and starts out by following it."""
     control: Control | None = None
     """By default the scenarios' own."""
     ticks_per_step: Count | None = None

@@ -74,6 +74,7 @@ class Controllers(Core):
         group, tick = state.groups[slot], state.clock.tick
         self._dispatchers[group.id] = strategy
         bound_riders, group.destination_calls = group.destination_calls, False
+        group.advised = False
         strategy.install(group)
         group.collective = (strategy.control or control) == "collective"
         group.buttons_only = strategy.observe == "buttons"

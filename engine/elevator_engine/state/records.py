@@ -230,6 +230,7 @@ class Group:
     collective: Flag  # else free rules
     buttons_only: Flag  # its controller sees neither queues nor destinations before boarding
     destination_calls: Flag  # riders are bound to a car as they arrive
+    advised: Flag  # calls are allocated as by route_etd before the caller is asked
     park_at: Long
     id: Long  # the config id
     tuning: Tuning

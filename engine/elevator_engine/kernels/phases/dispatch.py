@@ -8,6 +8,7 @@ from elevator_engine.compiler import inline, kernel
 from elevator_engine.kernels.basics import cars_of, is_standing, ticks_in
 from elevator_engine.kernels.cars import carry_on
 from elevator_engine.kernels.rules import answer, has_choice, is_assignable
+from elevator_engine.kernels.strategies.allocation import allocate_calls
 from elevator_engine.kernels.strategies.builtin import choose
 from elevator_engine.kernels.strategies.destination import bind_arrivals
 from elevator_engine.kernels.strategies.holding import scan_holds_for
@@ -44,6 +45,8 @@ def _dispatch_group(state: State, group: Group) -> bool:
             return True
         if _needs_caller(state, group):
             clock.asking, clock.answered = group.slot, False
+            if group.advised:
+                allocate_calls(state, group, Dispatcher.ROUTE_ETD)
         elif group.questioned:
             choose(state, group, group.dispatcher)
             if group.dispatcher == Dispatcher.SCAN and state.counts.open_calls:
