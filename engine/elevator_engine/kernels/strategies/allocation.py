@@ -160,12 +160,12 @@ def _response_time(state: State, group: Group, car: Car, stop: int, route: Route
 def _added_cost(state: State, group: Group, car: Car, route: Route) -> float:
     """The newcomers' time to destination, plus the delay to everyone else whom the car serves."""
     if car.route_cost < 0.0:
-        car.route_cost = _cost(state, group, forecast(state, car))
-    return _cost(state, group, route) - car.route_cost
+        car.route_cost = price(state, group, forecast(state, car))
+    return price(state, group, route) - car.route_cost
 
 
 @kernel
-def _cost(state: State, group: Group, route: Route) -> float:
+def price(state: State, group: Group, route: Route) -> float:
     """A long route also delays those still to come."""
     per_minute = group.recent * 60.0 / (RECENT_SECONDS * group.fleet.count)
     return route.cost + group.tuning.busy * per_minute * route.seconds
