@@ -99,6 +99,7 @@ def test_a_field_that_an_older_file_lacks_gets_its_default(snapshot):
         (lambda _, d: d["sizes"].update(cars=-1), "sizes"),
         (lambda _, d: d["catalog"].update(serves={}), "serves"),
         (lambda _, d: d["catalog"].update(names=3), r"catalog\.names"),
+        (lambda _, d: d["extensions"].update(vip={"7": 1}), r"extensions\.vip"),
         (lambda _, d: d["strategies"].pop(), "strategies"),
         (lambda _, d: d["strategies"][0]["state"].update(age_weight=np.nan), "age_weight"),
         (lambda _, d: d["strategies"][0].update(state=[]), "saved state"),

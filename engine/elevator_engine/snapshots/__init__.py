@@ -1,12 +1,13 @@
 """Snapshots: a simulation, frozen, in memory or in a file."""
 
 import os
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from elevator_engine.errors import SnapshotFormat
+from elevator_engine.errors import InvalidConfig, SnapshotFormat
 from elevator_engine.files import write_atomically
 from elevator_engine.snapshots.contents import Contents
 from elevator_engine.snapshots.encoding import MAX_BYTES, decode, encode
@@ -34,6 +35,10 @@ class WorldSnapshot:
         """
         from elevator_engine.simulation import Simulation
 
+        if not isinstance(strategies, Mapping | None):
+            raise InvalidConfig(
+                "strategies", f"expected a dict by name or group (got {strategies!r})"
+            )
         return Simulation._restored(self._contents, strategies or {})
 
     @cached_property

@@ -16,6 +16,7 @@ import numpy as np
 import safetensors.numpy
 from pydantic import Field
 
+from elevator_engine.building import TABLE_OF
 from elevator_engine.catalog import Catalog
 from elevator_engine.columns import KEPT, Array, column, fields_of
 from elevator_engine.config import MAX_CARS, MAX_STOPS, validated
@@ -95,6 +96,11 @@ def decode(data: bytes) -> Contents:
     _fill(state, arrays)
     check(state, document.catalog)
     _check_strategies(state, document.strategies)
+    living = {entity for table in TABLE_OF.values() for entity in state.array(table)["id"].tolist()}
+    living.discard(0)
+    for name, components in document.extensions.items():
+        if not components.keys() <= living:
+            raise SnapshotFormat(f"extensions.{name}: belongs to no living entity")
     return Contents(state, document.catalog, document.strategies, document.extensions)
 
 

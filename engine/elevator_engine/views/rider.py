@@ -8,9 +8,12 @@ from elevator_engine.consistency.riders import ABOARD
 from elevator_engine.errors import InvalidState
 from elevator_engine.ids import EntityId, Kind
 from elevator_engine.kernels.basics import emit_measured, hall_at, note_change
+from elevator_engine.kernels.boarding import could_carry
+from elevator_engine.kernels.riders import is_servable
 from elevator_engine.routes import Route
 from elevator_engine.state import records
 from elevator_engine.state.codes import NEVER, NONE, EventKind, RiderPhase
+from elevator_engine.state.memory import State
 from elevator_engine.views.base import Reading, Setting, View, unless_none
 
 
@@ -103,7 +106,8 @@ class Rider(View[records.Rider]):
             if field in ("patience", "abandon_after") and not rider.disabled:
                 sim._set_stranded(rider, rider.stranded)
             note_change(state.groups[rider.group])
-            sim._repair_for(self.id)
+            if field == "weight" and (rider.stranded or not _can_wait_on(state, rider)):
+                sim._repair_for(self.id)
 
     def _reweigh(self, rider: records.Rider, weight: float) -> None:
         state, gain = self._sim.state, weight - rider.weight
@@ -118,3 +122,9 @@ class Rider(View[records.Rider]):
             kind = EventKind.CAPACITY_CHANGED
             emit_measured(state, kind, car.id, 0, 0, car.load, car.weight_capacity, 0.0)
             note_change(state.groups[car.group])
+
+
+def _can_wait_on(state: State, rider: records.Rider) -> bool:
+    if rider.assigned_car == NONE:
+        return is_servable(state, rider)
+    return could_carry(state, state.cars[rider.assigned_car], rider)
