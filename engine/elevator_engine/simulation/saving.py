@@ -89,6 +89,7 @@ class Saving(Ticking):
         """Installing a strategy has its cars asked again, so one that fits the group skips it."""
         row = self.state.groups[self.group_slot(group)]
         wanted = Group.from_buffer_copy(row)  # type: ignore[attr-defined]
+        wanted.advised = False
         strategy.install(wanted)
         wanted.poll_ticks = self._check_fit(strategy, self.catalog.controls.get(group))
         wanted.collective = (strategy.control or self.control(group)) == "collective"
