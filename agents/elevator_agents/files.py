@@ -13,12 +13,13 @@ from typing import Any, TextIO
 @contextmanager
 def writing(path: str | PathLike[str]) -> Iterator[TextIO]:
     """A text file that takes the place of `path` once it is complete."""
-    target = Path(path).resolve()
+    target = Path(path)
     if target.exists() and not target.is_file():
         # A pipe or a device cannot be replaced.
         with target.open("w", encoding="utf-8", newline="") as file:
             yield file
         return
+    target = target.resolve()
     target.parent.mkdir(parents=True, exist_ok=True)
     draft = target.with_name(f".{target.name}.{os.getpid()}")
     try:

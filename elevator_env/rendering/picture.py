@@ -100,9 +100,12 @@ class _Painter:
         self.ground = height - _FOOTER
         self.font = int(min(max(self.row - 1, 9), 12))
         widest = max((text_width(label, self.font) for label in labels), default=0)
-        self.left = _MARGIN + min(widest, _LABEL_WIDTH - 6) + 6
-        room, lanes = self.width - self.left - _MARGIN, 2 * len(banks)
-        scale = room / (cars * _SHAFT_WIDTH + lanes * _LANE_WIDTH)
+        lanes = 2 * len(banks)
+        wanted = cars * _SHAFT_WIDTH + lanes * _LANE_WIDTH
+        spare = self.width - 2 * _MARGIN - wanted
+        self.left = _MARGIN + min(widest + 6, max(spare, _LABEL_WIDTH), 2 * _LABEL_WIDTH)
+        room = self.width - self.left - _MARGIN
+        scale = room / wanted
         shaft = min(_SHAFT_WIDTH * scale, _WIDEST_SHAFT)
         self.shaft = int(shaft) if shaft >= 8 else shaft
         self.lane = (room - cars * self.shaft) / lanes
@@ -125,7 +128,7 @@ class _Painter:
         for floor, label in list(enumerate(self.building.labels))[::every]:
             y = self._y(floor)
             canvas.box(self.left, y - 1, self.width - _MARGIN, y, GUIDE)
-            shown = shortened(label, self.font, _LABEL_WIDTH - 6)
+            shown = shortened(label, self.font, self.left - _MARGIN - 6)
             canvas.text(shown, self.left - 6, self._y(floor + 0.5), self.font, FAINT_INK, 1)
 
     def _bank(self, canvas: Canvas, bank: Bank, left: float, right: float) -> None:
@@ -222,7 +225,7 @@ class _Painter:
         elif not car.in_service:
             canvas.shape("cross", centre, middle, size - 2, size - 2, ALARM)
         elif not car.doors:
-            canvas.box(centre, top + 1, centre + 1, sill, FAINT_INK)
+            canvas.box(int(centre), top + 1, int(centre) + 1, sill, FAINT_INK)
         if detailed and car.in_service:
             height = min(lamp - 1, (sill - top) // 2)
             for direction, lit in enumerate(car.lamps):

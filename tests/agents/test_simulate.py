@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 from collections import Counter
 
 import numpy as np
@@ -132,6 +133,15 @@ def test_names_stay_text_in_the_riders_file(hut, tmp_path):
     (row,) = csv.DictReader((tmp_path / "riders.csv").read_text("utf-8-sig").splitlines())
     assert (row["origin"], row["destination"], row["time"]) == ("'=1+1", "Café", "5.0")
     assert float(row["exit_time"]) == pytest.approx(5 + float(row["journey"]))
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs /dev/fd")
+def test_output_can_go_down_a_pipe(hut):
+    read, write = os.pipe()
+    simulate(hut("5,G,Café"), riders=f"/dev/fd/{write}")
+    os.close(write)
+    with os.fdopen(read, "rb") as pipe:
+        assert b"delivered" in pipe.read()
 
 
 def test_one_file_cannot_be_both_outputs(tmp_path):

@@ -13,6 +13,7 @@ from elevator_agents.cli.options import (
     Passengers,
     ScenarioArgument,
     Window,
+    keep_inputs,
     load,
     print_json,
 )
@@ -48,10 +49,8 @@ def simulate(
     from elevator_agents import study
     from elevator_agents.terminal import show
 
+    keep_inputs([scenario, passengers], riders, events)
     source = load(scenario, passengers, window, dates, part)
-    for option, output in ("--riders", riders), ("--events", events):
-        if output and output.exists() and _is_input(output, scenario, passengers):
-            raise typer.BadParameter(f"{output} is an input of this run", param_hint=option)
     result = study.simulate(
         source, strategy, episodes, seed=seed, riders=riders, events=events, progress=True
     )
@@ -59,7 +58,3 @@ def simulate(
         print_json(result.as_json())
     else:
         show(*study.overview(result))
-
-
-def _is_input(output: Path, *inputs: str | Path | None) -> bool:
-    return any(one and Path(one).exists() and output.samefile(one) for one in inputs)

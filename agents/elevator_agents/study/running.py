@@ -52,7 +52,7 @@ def simulate(
     seeds = evaluation_seeds(count, validated(Ticks, seed, "seed"))
     if riders and events and Path(riders).resolve() == Path(events).resolve():
         raise InvalidConfig("events", "the riders and the events need a file each")
-    plan = plan_episodes(load_scenarios(scenario), seeds, as_in_env=False)
+    plan = plan_episodes(load_scenarios(scenario), seeds, agents_group_only=False)
     controller = strategy_controller(strategy)
     minutes = sum(_minutes(episode.begin()[0].seconds) for episode in plan)
     with (
