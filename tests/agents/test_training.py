@@ -20,6 +20,7 @@ from tests.policies import make_policy
 
 TINY = {
     "envs": 8,
+    "epochs": 2,
     "rollout_steps": 16,
     "batch_size": 64,
     "validations": 2,

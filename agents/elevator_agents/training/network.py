@@ -14,7 +14,13 @@ from elevator_env.layout import CONTEXT_NAMES, FEATURE_NAMES, Layout
 
 _FIRST_GUESS = {"unclaimed": 2.0, "soonest": 4.0, "default": 3.5, "flight": -1.5}
 """The linear term starts as "take the nearest unclaimed call, or else carry on"."""
-_FIRST_GUESS_ADVISED = {"advised": 4.5, "unclaimed": 1.0, "default": 1.0, "flight": -0.5}
+_FIRST_GUESS_ADVISED = {
+    "advised": 2.5,
+    "unclaimed": 1.5,
+    "soonest": 1.5,
+    "default": 1.5,
+    "flight": -1.0,
+}
 _FIRST_IDLE_SCORE = 3.5
 _ILLEGAL = -1e4
 _FLEET = CONTEXT_NAMES.index("fleet")

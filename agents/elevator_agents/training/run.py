@@ -120,6 +120,7 @@ class Run:
                 self._validate(folder, talk)
                 validating = time.monotonic() - began
             else:
+                learner.ent_coef = settings.entropy * max(1.0 - 1.2 * self.spent, 0.05)
                 learner.learn(1, reset_num_timesteps=False)
                 self._reserve = 1.5 * (time.monotonic() - began + validating)
                 done.steps = learner.num_timesteps

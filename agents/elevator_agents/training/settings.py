@@ -21,7 +21,7 @@ from elevator_env.layout import View
 Count = PositiveTicks
 Width = Annotated[Count, Field(ge=2, le=1024)]
 DEFAULT_STEPS = 5_000_000
-_REWARD = RewardWeights(long_waits=0.2)
+_REWARD = RewardWeights(long_waits=0.3)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -41,19 +41,20 @@ class TrainSettings(Settings):
     device: str = "cpu"
     threads: Count = 1
     """For torch. The networks are too small to gain much from more."""
-    envs: Count = 128
-    rollout_steps: Annotated[Count, Field(ge=2)] = 128
-    batch_size: Annotated[Count, Field(ge=2)] = 1024
-    epochs: Count = 2
-    learning_rate: Positive = 3e-3
+    envs: Count = 256
+    rollout_steps: Annotated[Count, Field(ge=2)] = 64
+    batch_size: Annotated[Count, Field(ge=2)] = 2048
+    epochs: Count = 1
+    learning_rate: Positive = 7e-3
     """It falls to 0 over the budget."""
-    entropy: NonNegative = 0.003
+    entropy: NonNegative = 0.02
+    """The weight of the entropy bonus. It falls to a twentieth of this."""
     clip_range: Fraction = 0.2
     horizon_seconds: Positive = 90.0
     """The time over which the discount falls by a factor of e."""
-    trace_seconds: Positive = 20.0
+    trace_seconds: Positive = 10.0
     """The same for the weight that advantages give to rewards, rather than to the critic."""
-    hidden: tuple[Width, Width] = (32, 16)
+    hidden: tuple[Width, Width] = (64, 32)
     reward: RewardWeights = _REWARD
     validations: Count = 10
     """How often the policy is scored, to keep the best."""
