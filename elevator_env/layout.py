@@ -10,6 +10,7 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 
 from elevator_engine.config import Settings
+from elevator_env.kernels.memo import memo_bytes
 from elevator_env.kernels.rows import CAR_ROW, CONTEXT_ROW, FEATURE_ROW, STOP_ROW
 
 View = Literal["dispatch", "decision"]
@@ -112,6 +113,11 @@ class Layout(Settings):
         by_car = mask.reshape(*mask.shape[:-1], self.action_width, self.choices)
         action = ((rng.random(by_car.shape, np.float32) + 1.0) * by_car).argmax(axis=-1)
         return action[..., 0][()] if self.view == "decision" else action
+
+    def memos(self, count: int) -> NDArray[np.uint8]:
+        """Room for what the per-tick view keeps of each world's last observation."""
+        size = memo_bytes(self.max_stops, self.max_cars, self.blocks["cars"].start)
+        return np.zeros((count, size if self.view == "dispatch" else 0), np.uint8)
 
     def as_shape(self) -> tuple[int, ...]:
         """The fields of the kernels' `Shape`."""

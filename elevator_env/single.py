@@ -11,7 +11,7 @@ from elevator_engine import DispatchStrategy, Simulation
 from elevator_env.actions import checked_actions
 from elevator_env.layout import View
 from elevator_env.rendering import RENDER_MODES, Renderer
-from elevator_env.scenarios import Scenario, ScenarioLike, load_scenario
+from elevator_env.scenarios import Scenario, ScenarioLike
 from elevator_env.worlds import Worlds
 
 Values = NDArray[np.float32]
@@ -38,7 +38,7 @@ class ElevatorEnv(gym.Env[Values, Any]):
         self._outputs = self.worlds.outputs()
         self._action_shape = self.action_space.shape or ()
         self._choices = self.layout.choices
-        self._running = False
+        self._started = self._running = False
 
     @property
     def sim(self) -> Simulation:
@@ -54,10 +54,10 @@ class ElevatorEnv(gym.Env[Values, Any]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Values, dict[str, Any]]:
         """`options={"scenario": ...}` picks this episode's scenario."""
-        chosen = load_scenario(options["scenario"]) if options and "scenario" in options else None
+        chosen = self.worlds.chosen(options.get("scenario")) if options else None
         super().reset(seed=int(seed) if isinstance(seed, np.integer) else seed)
         self.worlds.reset(0, self.np_random, chosen)
-        self._running = True
+        self._started = self._running = True
         observation, _, _, _, info = self._advance()
         return observation, info
 
@@ -89,11 +89,17 @@ class ElevatorEnv(gym.Env[Values, Any]):
 
     def action_masks(self) -> NDArray[np.bool_]:
         """The legal actions; in the per-tick view, each car's one after another."""
+        self._require_reset()
         return self._outputs[1].flatten()
 
     def action_of(self, strategy: str | DispatchStrategy) -> Any:
         """The action that a strategy would take now."""
+        self._require_reset()
         return self.worlds.action_of(0, strategy)
+
+    def _require_reset(self) -> None:
+        if not self._started:
+            raise ResetNeeded("call reset() first")
 
     def render(self) -> Any:
         frames = self.renderer.frames()

@@ -16,7 +16,7 @@ from elevator_engine.config import PositiveTicks, validated
 from elevator_env.actions import checked_actions
 from elevator_env.layout import View
 from elevator_env.rendering import RENDER_MODES, Renderer
-from elevator_env.scenarios import Scenario, ScenarioLike, load_scenario
+from elevator_env.scenarios import Scenario, ScenarioLike
 from elevator_env.threads import available_cores
 from elevator_env.worlds import REPORT_ROWS, Outputs, Worlds
 
@@ -45,6 +45,7 @@ class ElevatorVectorEnv(VectorEnv[Values, Any, NDArray[Any]]):
         *,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         threads: int | None = None,
+        max_episode_steps: int | None = None,
         render_mode: str | None = None,
         **options: Any,
     ) -> None:
@@ -53,6 +54,9 @@ class ElevatorVectorEnv(VectorEnv[Values, Any, NDArray[Any]]):
         )
         self.autoreset_mode = validated(AutoresetMode, autoreset_mode, "autoreset_mode")
         self.metadata = self.metadata | {"autoreset_mode": self.autoreset_mode}
+        self.max_episode_steps = validated(
+            PositiveTicks | None, max_episode_steps, "max_episode_steps"
+        )
         self.worlds = Worlds(self.view, self.num_envs, scenario, **options)
         self.layout = layout = self.worlds.layout
         self.threads = self._thread_count(validated(PositiveTicks | None, threads, "threads"))
@@ -64,7 +68,9 @@ class ElevatorVectorEnv(VectorEnv[Values, Any, NDArray[Any]]):
         self.action_space = batch_space(self.single_action_space, self.num_envs)
         self._rngs: list[np.random.Generator | None] = [None] * self.num_envs
         self._ended: Sequence[int] = ()
-        self._last: Outputs | None = None
+        self._masks: Flags | None = None
+        self._steps = np.zeros(self.num_envs, np.int64)
+        """Of each episode; counted only under `max_episode_steps`."""
 
     def _thread_count(self, asked_for: int | None) -> int:
         if asked_for is None:
@@ -85,7 +91,7 @@ class ElevatorVectorEnv(VectorEnv[Values, Any, NDArray[Any]]):
     def reset(
         self, *, seed: int | Sequence[int | None] | None = None, options: Info | None = None
     ) -> tuple[Values, Info]:
-        """`options` may hold a `reset_mask`, and a `scenario` for all worlds or a list of one each."""
+        """`options` may hold a `reset_mask`, and a `scenario` for all worlds or one for each."""
         options = options or {}
         seeds, scenarios = self._seeds(seed), self._chosen(options.get("scenario"))
         mask = self._reset_mask(options.get("reset_mask"))
@@ -107,16 +113,16 @@ class ElevatorVectorEnv(VectorEnv[Values, Any, NDArray[Any]]):
     def _seeds(self, seed: int | Sequence[int | None] | None) -> list[int | None]:
         if seed is None or isinstance(seed, int | np.integer):
             return [None if seed is None else int(seed) + n for n in range(self.num_envs)]
-        if len(seed) != self.num_envs:
-            raise InvalidConfig("seed", f"expected {self.num_envs} seeds (got {len(seed)})")
+        if np.shape(seed) != (self.num_envs,):
+            raise InvalidConfig("seed", f"expected an integer or {self.num_envs} seeds")
         return [int(one) if isinstance(one, np.integer) else one for one in seed]
 
     def _chosen(self, scenario: Any) -> Sequence[Scenario | None]:
         if not isinstance(scenario, list | tuple):
-            return [None if scenario is None else load_scenario(scenario)] * self.num_envs
+            return [self.worlds.chosen(scenario)] * self.num_envs
         if len(scenario) != self.num_envs:
             raise InvalidConfig("scenario", f"expected {self.num_envs} (got {len(scenario)})")
-        return [load_scenario(one) for one in scenario]
+        return [self.worlds.chosen(one) for one in scenario]
 
     def _reset_mask(self, mask: Any) -> Flags:
         if mask is None:
@@ -124,40 +130,45 @@ class ElevatorVectorEnv(VectorEnv[Values, Any, NDArray[Any]]):
         flags = np.asarray(mask)
         if flags.dtype != bool or flags.shape != (self.num_envs,) or not flags.any():
             raise InvalidConfig("reset_mask", f"expected {self.num_envs} booleans, some true")
-        if self._last is None and not flags.all():
+        if self._masks is None and not flags.all():
             raise ResetNeeded("the first reset() must reset every world")
         return flags
 
     def _reset_world(self, world: int, scenario: Scenario | None = None) -> None:
         rng = self._rngs[world] = self._rngs[world] or np_random()[0]
         self.worlds.reset(world, rng, scenario)
+        self._steps[world] = 0
 
     def step(self, actions: Any) -> tuple[Values, NDArray[np.float64], Flags, Flags, Info]:
         worlds = self.worlds
-        if self._last is None or (self._ended and self.autoreset_mode is AutoresetMode.DISABLED):
+        if self._masks is None or (self._ended and self.autoreset_mode is AutoresetMode.DISABLED):
             raise ResetNeeded("call reset() before step(), and for each world that has ended")
         actions = checked_actions(actions, self.action_space.shape or (), self.layout.choices)
         worlds.actions[:] = actions.reshape(worlds.actions.shape)
+        if self.max_episode_steps:
+            self._steps += 1
         for world in self._ended:
             self._reset_world(world)
-        outputs = worlds.outputs()
-        self._ended = ()
-        self._ended = ended = worlds.step(outputs, self.threads)
+        outputs, self._ended = worlds.outputs(), ()
+        ended = worlds.step(outputs, self.threads)
         rewards, info = outputs[2][0], self._info(outputs)
         terminated, truncated = np.zeros((2, self.num_envs), bool)
-        if ended:
-            terminated[ended] = [worlds.terminated(world) for world in ended]
-            truncated[ended] = ~terminated[ended]
+        for world in ended:
+            (terminated if worlds.terminated(world) else truncated)[world] = True
+        if self.max_episode_steps:
+            truncated |= self._steps >= self.max_episode_steps
+        if ended or (self.max_episode_steps and truncated.any()):
             done = terminated | truncated
+            self._ended = np.flatnonzero(done).tolist()
             info |= {"metrics": self._metrics(done), "_metrics": done}
             if self.autoreset_mode is AutoresetMode.SAME_STEP:
                 rewards, info = rewards.copy(), self._reset_at_once(outputs, info, done)
         return outputs[0], rewards, terminated, truncated, info
 
     def _info(self, outputs: Outputs) -> Info:
-        _, masks, report = self._last = outputs
+        _, self._masks, report = outputs
         present = np.ones((len(REPORT_ROWS), self.num_envs), bool)
-        info: Info = {"action_mask": masks.copy(), "_action_mask": present[0]}
+        info: Info = {"action_mask": self._masks.copy(), "_action_mask": present[0]}
         for row, (key, flag) in enumerate(_INFO_KEYS, 1):
             info[key], info[flag] = report[row], present[row]
         info["elapsed_ticks"], info["illegal_actions"] = report[1:3].astype(np.int64)
@@ -187,13 +198,17 @@ class ElevatorVectorEnv(VectorEnv[Values, Any, NDArray[Any]]):
 
     def action_masks(self) -> Flags:
         """The legal actions, a row for each world."""
-        if self._last is None:
+        return self._last_masks().copy()
+
+    def _last_masks(self) -> Flags:
+        if self._masks is None:
             raise ResetNeeded("call reset() first")
-        return self._last[1].copy()
+        return self._masks
 
     def action_of(self, strategy: str | DispatchStrategy) -> NDArray[np.int64]:
         """The actions that a strategy would take now."""
-        return np.array([self.worlds.action_of(w, strategy) for w in range(self.num_envs)])
+        worlds = range(len(self._last_masks()))
+        return np.array([self.worlds.action_of(world, strategy) for world in worlds])
 
     def render(self) -> tuple[Any, ...] | None:
         return self.renderer.frames()

@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from elevator_engine import InvalidState
 from elevator_engine.simulation.core import Core
+from elevator_engine.state.codes import NONE
 from elevator_env.kernels.stepping import REPORT, Episode, Rules, Status, step_worlds
 from elevator_env.layout import Layout
 
@@ -22,10 +23,13 @@ def watch(
     episodes, rules = np.zeros(1, _EPISODE), np.zeros(1, _RULES)
     episodes["address"], episodes["group"] = sim.state.address, slot
     episodes["status"], rules["shape"] = Status.WATCHING.value, layout.as_shape()
+    episodes["revision"] = NONE
     observations = np.empty((1, layout.size), np.float32)
     masks = np.empty((1, layout.action_width * layout.choices), np.bool_)
     actions, report = np.empty((1, 0), np.int64), np.empty((len(REPORT.split()), 1))
-    step_worlds.compiled(episodes, rules, actions, observations, masks, report, 0, 1)
+    step_worlds.compiled(
+        episodes, rules, actions, observations, masks, report, layout.memos(1), 0, 1
+    )
     return observations[0], masks[0], int(episodes["car"][0])
 
 

@@ -21,7 +21,7 @@ from elevator_env.kernels.turns import is_asking
 from elevator_env.layout import Layout, View
 from elevator_env.options import MAX_OBSERVATION, Options, RewardWeights
 from elevator_env.results import episode_metrics
-from elevator_env.scenarios import Scenario, ScenarioLike, load_scenarios
+from elevator_env.scenarios import Scenario, ScenarioLike, load_scenario, load_scenarios
 from elevator_env.threads import run_together
 from elevator_env.watcher import watch
 
@@ -41,6 +41,7 @@ class Worlds:
         self.layout = self._layout(view)
         self.episodes = np.zeros(count, Episode)
         self.actions = np.zeros((count, self.layout.action_width), np.int64)
+        self.memos = self.layout.memos(count)
         weights = astuple(validated(RewardWeights, self.options.reward, "reward"))  # type: ignore[call-overload]
         self.rules = np.array(
             [(self.layout.as_shape(), self.options.ticks_per_step, *weights)], Rules
@@ -80,6 +81,14 @@ class Worlds:
                 self._templates.popitem(last=False)
         return self._templates[drawn]
 
+    def chosen(self, scenario: Any) -> Scenario | None:
+        """A scenario that `reset` was asked for, once it is known to fit."""
+        if scenario is None:
+            return None
+        loaded = load_scenario(scenario)
+        self._template(loaded)
+        return loaded
+
     def _anchor(self) -> None:
         addresses = self.episodes["address"]
         for world, sim in enumerate(self.sims):
@@ -90,7 +99,9 @@ class Worlds:
 
     def __setstate__(self, saved: dict[str, Any]) -> None:
         vars(self).update(saved)
+        # Kernels write to these, and a pickle's arrays may be read-only.
         self.episodes, self.actions = self.episodes.copy(), self.actions.copy()
+        self.memos = self.memos.copy()
         self._anchor()
 
     def reset(self, world: int, rng: np.random.Generator, scenario: Scenario | None = None) -> None:
@@ -108,7 +119,7 @@ class Worlds:
         episode.traffic_ticks, episode.cap_ticks = scenario.traffic_ticks, scenario.cap_ticks
         episode.reward_scale = 1.0 / (PEOPLE_PER_CAR * scenario.agent_cars)
         episode.group, episode.car = sim.group_slot(scenario.agent_group), NONE
-        episode.status = Status.FRESH
+        episode.status, episode.revision = Status.FRESH, NONE
         self.episodes[world] = np.frombuffer(episode, self.episodes.dtype)[0]  # type: ignore[call-overload]
         sim.state.anchor(self.episodes["address"][world : world + 1])
 
@@ -126,7 +137,7 @@ class Worlds:
         count = len(self.sims)
         if threads == 1:
             unusual = step_worlds.compiled(
-                self.episodes, self.rules, self.actions, *outputs, 0, count
+                self.episodes, self.rules, self.actions, *outputs, self.memos, 0, count
             )
         else:
             spans = pairwise(count * share // threads for share in range(threads + 1))
@@ -147,7 +158,9 @@ class Worlds:
         outputs[2][:, world] = 0.0
 
     def _run(self, outputs: Outputs, first: int, end: int) -> int:
-        return step_worlds.compiled(self.episodes, self.rules, self.actions, *outputs, first, end)
+        return step_worlds.compiled(
+            self.episodes, self.rules, self.actions, *outputs, self.memos, first, end
+        )
 
     def _complete(self, world: int, outputs: Outputs) -> bool:
         """Serve a world's pauses until its step is done; returns whether its episode has ended."""

@@ -27,59 +27,74 @@ from elevator_env.kernels.seen import seen_bound, seen_waiting, seen_weight
 
 
 @inline
-def observe(
+def observe_decision(
     state: State, group: Group, deciding: int, shape: Shape, values: Singles, mask: Flags
 ) -> None:
-    """`deciding` is the slot of the car that the decision view asks, or NONE."""
-    for index in range(len(values)):
-        values[index] = 0.0
-    for index in range(len(mask)):
-        mask[index] = False
-    _write_stops(state, group, rows_in(values, 0, STOP_ROW))
-    car_rows = rows_in(values, shape.cars_at, CAR_ROW)
-    for index, car in enumerate(cars_of(state, group)):
-        asked = car.slot == deciding if shape.decision_view else car.asked
-        _write_car(car, asked, car_rows[index])
-        if car.buttons:
-            _write_bound(state, group, car, values[shape.bound_at + index * shape.stops :])
-        if not shape.decision_view:
-            _write_mask(state, group, car, mask[index * (shape.stops + 1) :])
-        elif asked:
-            _write_mask(state, group, car, mask)
-        if shape.features and (asked if shape.decision_view else in_service(car)):
-            _write_features(state, group, car, shape, values, 0 if shape.decision_view else index)
-    if not shape.decision_view:
-        for index in range(shape.cars):
-            mask[index * (shape.stops + 1) + shape.stops] = True
-    elif deciding == NONE:
+    """`deciding` is the slot of the car that is asked, or NONE."""
+    clear(values)
+    clear(mask)
+    write_manifest(state, group, shape, values)
+    write_cars(state, group, deciding, shape, values)
+    if deciding != NONE:
+        write_mask(state, group, state.cars[deciding], mask)
+    else:
         # Libraries read a mask without any legal action as one that allows all.
         mask[0] = True
 
 
 @inline
-def _write_stops(state: State, group: Group, rows: list[StopRow]) -> None:
-    landings = state.landings[group.slot]
-    # With one group and no button pressed by hand, a stop where nobody waits has no call.
-    only_riders = len(state.groups) == 1 and group.calls == state.counts.waiting
+def clear(values: Singles | Flags) -> None:
+    for index in range(len(values)):
+        values[index] = 0
+
+
+@kernel
+def write_manifest(state: State, group: Group, shape: Shape, values: Singles) -> None:
+    """The stops' rows and the riders bound for each, over zeros."""
+    rows, landings = rows_in(values, 0, STOP_ROW), state.landings[group.slot]
     for index, stop in enumerate(stops_of(state, group)):
         row, place = rows[index], state.stops[stop]
+        up, down = hall_at(state, group.slot, stop, UP), hall_at(state, group.slot, stop, DOWN)
         row.present, row.lobby = not place.disabled, stop == group.lobby
         row.position = place.position * (1.0 / METRES)
         row.recent_arrivals = landings[stop].recent * (MINUTE / RECENT_SECONDS / PEOPLE)
-        if place.waiting or not only_riders:
-            _write_demand(state, group, stop, row)
+        row.waiting_up = seen_waiting(group, up) * (1.0 / PEOPLE)
+        row.waiting_down = seen_waiting(group, down) * (1.0 / PEOPLE)
+        row.waiting_weight = (seen_weight(group, up) + seen_weight(group, down)) * (1.0 / KILOGRAMS)
+        _, longest, summed = waits_at(state, group, stop)
+        write_waits(state, float(longest), float(summed), row)
+    for index, car in enumerate(cars_of(state, group)):
+        bound, links = values[shape.bound_at + index * shape.stops :], state.links[car.slot]
+        for place_index, stop in enumerate(stops_of(state, group)):
+            bound[place_index] = seen_bound(group, links[stop]) * (1.0 / PEOPLE)
 
 
 @inline
-def _write_demand(state: State, group: Group, stop: int, row: StopRow) -> None:
+def waits_at(state: State, group: Group, stop: int) -> tuple[float, int, int]:
+    """How many are seen to wait, and their longest and summed wait in ticks."""
     up, down = hall_at(state, group.slot, stop, UP), hall_at(state, group.slot, stop, DOWN)
+    return (
+        seen_waiting(group, up) + seen_waiting(group, down),
+        max(longest_wait(state, group, up), longest_wait(state, group, down)),
+        summed_wait(state, group, up) + summed_wait(state, group, down),
+    )
+
+
+@inline
+def write_waits(state: State, longest: float, summed: float, row: StopRow) -> None:
     minutes = state.clock.dt * (1.0 / MINUTE)
-    row.waiting_up = seen_waiting(group, up) * (1.0 / PEOPLE)
-    row.waiting_down = seen_waiting(group, down) * (1.0 / PEOPLE)
-    row.waiting_weight = (seen_weight(group, up) + seen_weight(group, down)) * (1.0 / KILOGRAMS)
-    longest = max(longest_wait(state, group, up), longest_wait(state, group, down))
-    summed = summed_wait(state, group, up) + summed_wait(state, group, down)
     row.longest_wait, row.summed_wait = longest * minutes, summed * minutes * (1.0 / PEOPLE)
+
+
+@inline
+def write_cars(state: State, group: Group, deciding: int, shape: Shape, values: Singles) -> None:
+    """The cars' rows and their features, over zeros."""
+    rows = rows_in(values, shape.cars_at, CAR_ROW)
+    for index, car in enumerate(cars_of(state, group)):
+        asked = car.slot == deciding if shape.decision_view else car.asked
+        _write_car(car, asked, rows[index])
+        if shape.features and (asked if shape.decision_view else in_service(car)):
+            _write_features(state, group, car, shape, values, 0 if shape.decision_view else index)
 
 
 @inline
@@ -92,20 +107,14 @@ def _write_car(car: Car, asked: bool, row: CarRow) -> None:
     row.going_up, row.going_down = car.going_up, car.going_down
 
 
-@inline
-def _write_bound(state: State, group: Group, car: Car, values: Singles) -> None:
-    links = state.links[car.slot]
+@kernel
+def write_mask(state: State, group: Group, car: Car, mask: Flags) -> None:
+    if not is_assignable(state, car):
+        clear(mask[: group.stops])
+        return
+    low, high = reach(state, car)
     for index, stop in enumerate(stops_of(state, group)):
-        if links[stop].pressed:
-            values[index] = seen_bound(group, links[stop]) * (1.0 / PEOPLE)
-
-
-@inline
-def _write_mask(state: State, group: Group, car: Car, mask: Flags) -> None:
-    if is_assignable(state, car):
-        low, high = reach(state, car)
-        for index, stop in enumerate(stops_of(state, group)):
-            mask[index] = may_be_given(state, car, stop, low, high)
+        mask[index] = may_be_given(state, car, stop, low, high)
 
 
 @kernel

@@ -7,9 +7,7 @@ from elevator_engine.state.records import Car, Group, Hall, Link
 
 @inline
 def seen_waiting(group: Group, hall: Hall) -> float:
-    if group.buttons_only or hall.riders.count == 0:
-        return 1.0 if hall.acknowledged else 0.0
-    return float(hall.riders.count)
+    return float(max(0 if group.buttons_only else hall.riders.count, int(hall.acknowledged)))
 
 
 @inline
@@ -19,9 +17,7 @@ def seen_weight(group: Group, hall: Hall) -> float:
 
 @inline
 def seen_bound(group: Group, link: Link) -> float:
-    if group.buttons_only or link.riders == 0:
-        return 1.0 if link.pressed else 0.0
-    return float(link.riders)
+    return float(max(0 if group.buttons_only else link.riders, int(link.pressed)))
 
 
 @inline

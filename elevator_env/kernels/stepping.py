@@ -6,7 +6,10 @@ from typing import Annotated, Any
 from numpy.typing import NDArray
 
 from elevator_engine.compiler import (
+    Bytes,
+    Bytes2D,
     Entry,
+    Flags,
     Flags2D,
     Floats2D,
     Longs,
@@ -15,13 +18,15 @@ from elevator_engine.compiler import (
     inline,
     rows_of,
 )
-from elevator_engine.kernels.basics import cars_of
+from elevator_engine.kernels.basics import cars_of, is_standing
 from elevator_engine.kernels.entries import ADVANCE, engine
 from elevator_engine.state.codes import NEVER, NONE, Pause
 from elevator_engine.state.memory import State, world_at
 from elevator_engine.state.records import Group
 from elevator_engine.state.schema import Code, Flag, Float, Int, Long, record
-from elevator_env.kernels.observation import observe
+from elevator_env.kernels.fetching import fetch_ahead
+from elevator_env.kernels.memo import kept_mask, observe_tick
+from elevator_env.kernels.observation import observe_decision
 from elevator_env.kernels.rows import MINUTE, Shape
 from elevator_env.kernels.turns import give, horizon, is_asking, next_asked
 
@@ -48,6 +53,7 @@ class Episode:
     traffic_ticks: Long
     cap_ticks: Long
     until: Long  # where the paused tick was heading
+    revision: Long  # of the state that the memo was made from
     # The tally at the last step's end.
     tick: Long
     waiting_ticks: Long
@@ -90,6 +96,7 @@ def step_worlds(
     observations: Singles2D,
     masks: Flags2D,
     report: Floats2D,
+    memos: Bytes2D,
     first: int,
     end: int,
 ) -> int:
@@ -97,30 +104,40 @@ def step_worlds(
 
     Returns how many worlds have ended or paused.
     """
-    settings, unusual = rules[0], 0
+    settings, shape, unusual = rules[0], rules[0].shape, 0
     for world in range(first, end):
-        episode = episodes[world]
+        if world + 2 < end:
+            fetch_ahead(episodes[world + 1].address, episodes[world + 2].address, shape.features)
+        episode, memo = episodes[world], memos[world]
         state = world_at(episode.address)
         group = state.groups[episode.group]
         if episode.status == Status.WATCHING:
-            episode.car = next_asked(state, group) if settings.shape.decision_view else NONE
+            episode.car = next_asked(state, group) if shape.decision_view else NONE
         else:
-            _play(state, group, episode, settings.shape, actions[world])
+            _play(state, group, episode, shape, actions[world], memo)
         if episode.status != Status.PAUSED:
-            observe(state, group, episode.car, settings.shape, observations[world], masks[world])
+            values, mask = observations[world], masks[world]
+            if shape.decision_view:
+                observe_decision(state, group, episode.car, shape, values, mask)
+            else:
+                stale = episode.revision != state.clock.revision
+                observe_tick(state, group, shape, stale, memo, values, mask)
+            episode.revision = state.clock.revision
             _report(state, episode, settings, report, world)
         unusual += episode.status >= Status.TERMINATED
     return unusual
 
 
 @inline
-def _play(state: State, group: Group, episode: Episode, shape: Shape, action: Longs) -> None:
+def _play(
+    state: State, group: Group, episode: Episode, shape: Shape, action: Longs, memo: Bytes
+) -> None:
     if episode.status != Status.PAUSED:
         episode.has_action = episode.rewarded = episode.status != Status.FRESH
         episode.illegal = 0
     episode.status = Status.AWAITING
     while True:
-        if is_asking(state, group) and _take_turn(state, group, episode, shape, action):
+        if is_asking(state, group) and _take_turn(state, group, episode, shape, action, memo):
             return
         until = horizon(state, episode.traffic_ticks, episode.cap_ticks)
         if until == NEVER:
@@ -136,20 +153,44 @@ def _play(state: State, group: Group, episode: Episode, shape: Shape, action: Lo
 
 
 @inline
-def _take_turn(state: State, group: Group, episode: Episode, shape: Shape, action: Longs) -> bool:
+def _take_turn(
+    state: State, group: Group, episode: Episode, shape: Shape, action: Longs, memo: Bytes
+) -> bool:
     """Apply the step's action to the open question; returns whether the agent is needed again."""
     if not shape.decision_view:
         if not episode.has_action:
             return True
-        for index, car in enumerate(cars_of(state, group)):
-            if action[index] != shape.stops:
-                episode.illegal += not give(state, group, car, action[index])
-    elif episode.has_action and episode.car != NONE and state.cars[episode.car].asked:
-        episode.illegal += not give(state, group, state.cars[episode.car], action[0])
+        # An edit since the observation makes its mask useless as a short cut.
+        edited = episode.revision != state.clock.revision or episode.tick != state.clock.tick
+        episode.illegal += _give_all(state, group, shape, action, kept_mask(shape, memo), edited)
+    elif episode.has_action and episode.car != NONE and episode.tick == state.clock.tick:
+        car = state.cars[episode.car]
+        if car.asked and car.group == group.slot:  # an edit may have taken it away
+            episode.illegal += not give(state, group, car, action[0])
     episode.has_action = False
     episode.car = next_asked(state, group) if shape.decision_view else NONE
     state.clock.answered = episode.car == NONE
     return episode.car != NONE
+
+
+@inline
+def _give_all(
+    state: State, group: Group, shape: Shape, action: Longs, mask: Flags, edited: bool
+) -> int:
+    """Returns how many of the stops were illegal."""
+    illegal = 0
+    for index, car in enumerate(cars_of(state, group)):
+        choice = action[index]
+        if choice == shape.stops:
+            continue
+        legal = mask[index * (shape.stops + 1) + choice]
+        stop = state.floors[group.slot][choice if legal else 0]
+        if edited | is_standing(car) | (legal & (stop != car.target)):
+            legal = give(state, group, car, choice)
+        else:
+            car.asked, car.answered_at = False, state.clock.tick
+        illegal += not legal
+    return illegal
 
 
 @inline

@@ -26,7 +26,7 @@ from numba.core.typing.templates import infer_global
 from numpy.typing import NDArray
 from platformdirs import user_cache_dir
 
-from elevator_engine import linking
+from elevator_engine import linking, lowering
 from elevator_engine.linking import EntryCompiler, KernelCompiler
 from elevator_engine.state import native
 from elevator_engine.state.memory import State
@@ -42,6 +42,8 @@ Floats = Annotated[NDArray[np.float64], types.float64[::1]]
 Floats2D = Annotated[NDArray[np.float64], types.float64[:, ::1]]
 Singles = Annotated[NDArray[np.float32], types.float32[::1]]
 Singles2D = Annotated[NDArray[np.float32], types.float32[:, ::1]]
+Bytes = Annotated[NDArray[np.uint8], types.uint8[::1]]
+Bytes2D = Annotated[NDArray[np.uint8], types.uint8[:, ::1]]
 Flags = Annotated[NDArray[np.bool_], types.boolean[::1]]
 Flags2D = Annotated[NDArray[np.bool_], types.boolean[:, ::1]]
 
@@ -160,7 +162,8 @@ def _inspect(entry: Any) -> tuple[str, set[Entry[..., Any]]]:
 
     Numba's own cache notices only edits to the entry's file.
     """
-    files = {Path(__file__), Path(linking.__file__), *Path(native.__file__).parent.glob("*.py")}
+    files = {Path(__file__), Path(linking.__file__), Path(lowering.__file__)}
+    files |= set(Path(native.__file__).parent.glob("*.py"))
     facts = {entry.__qualname__, str(Path(entry.__code__.co_filename))}
     facts |= {numba.__version__, sys.version, f"bounds {numba.config.BOUNDSCHECK}"}
     seen, pending, entries = {entry}, [entry], set()

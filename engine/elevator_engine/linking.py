@@ -11,6 +11,8 @@ from typing import Any
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
 
+from elevator_engine.lowering import KernelContext
+
 
 class _Fragment(JITCodeLibrary):  # type: ignore[misc]
     """One kernel, unoptimised and unlinked. It never runs, so it needs no environment."""
@@ -61,6 +63,7 @@ class KernelCompiler(Compiler):  # type: ignore[misc]
     library_class: Any = _Fragment
 
     def compile_extra(self, function: Any) -> Any:
+        self.state.targetctx.__class__ = KernelContext  # of a copy made for this function
         self.state.library = self.library_class(self.state.targetctx.codegen(), function.__name__)
         self.state.library.enable_object_caching()
         return super().compile_extra(function)

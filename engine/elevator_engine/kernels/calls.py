@@ -44,6 +44,7 @@ def set_deadline(state: State, hall: Hall, tick: int) -> None:
 @kernel
 def acknowledge(state: State, group: Group, stop: int, direction: int) -> None:
     hall_at(state, group.slot, stop, direction).acknowledged = True
+    state.clock.revision += 1
     note_change(group)
     emit(state, EventKind.HALL_CALL_ACKNOWLEDGED, state.stops[stop].id, direction, 0)
 
@@ -71,6 +72,7 @@ def clear_hall_call(state: State, group: Group, stop: int, direction: int, car_i
         if hall.summoned:
             group.calls -= 1
         hall.lit = hall.acknowledged = hall.summoned = False
+        state.clock.revision += 1
         emit(state, EventKind.HALL_CALL_CLEARED, state.stops[stop].id, direction, car_id)
 
 
@@ -98,6 +100,7 @@ def press_car_button(state: State, car: Car, stop: int, rider_id: int) -> None:
     if not link.pressed:
         link.pressed = True
         car.buttons += 1
+        state.clock.revision += 1
         read_car_buttons(state, car)
         emit(state, EventKind.CAR_BUTTON_PRESSED, car.id, state.stops[stop].id, rider_id)
 
@@ -109,6 +112,7 @@ def clear_car_button(state: State, car: Car, stop: int) -> None:
     if link.pressed and link.riders == 0:
         link.pressed = False
         car.buttons -= 1
+        state.clock.revision += 1
         read_car_buttons(state, car)
 
 
@@ -117,6 +121,7 @@ def record_arrival(state: State, group: Group, origin: int, destination: int) ->
     clock, counts = state.clock, state.counts
     row = state.recent[counts.recent]
     counts.recent += 1
+    clock.revision += 1
     row.tick, row.group, row.origin, row.destination = clock.tick, group.slot, origin, destination
     row.to_lobby = destination == group.lobby
     landing = state.landings[group.slot][origin]
@@ -141,6 +146,7 @@ def forget_old_arrivals(state: State) -> None:
         group.recent -= 1
         group.recent_to_lobby -= row.to_lobby
         counts.recent_expired += 1
+        clock.revision += 1
 
 
 @kernel

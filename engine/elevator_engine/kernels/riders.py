@@ -151,6 +151,7 @@ def _count_waiter(state: State, rider: Rider, sign: int) -> None:
     state.stops[rider.stop].waiting += sign
     state.counts.waiting += sign
     state.counts.waiting_since += sign * rider.since
+    state.clock.revision += 1
 
 
 @kernel
@@ -158,6 +159,7 @@ def bind(state: State, rider: Rider, car: int) -> None:
     """Tie a waiting rider to one car, or with NONE let them board any."""
     _count_booking(state, rider, -1)
     rider.assigned_car = car
+    state.clock.revision += 1
     _count_booking(state, rider, 1)
 
 
@@ -200,6 +202,7 @@ def count_bound(state: State, car: Car, rider: Rider, sign: int) -> None:
     """Add a rider to those bound for their stop (+1) or take them off (-1), with the button."""
     state.links[car.slot][rider.leg_to].riders += sign
     state.landings[car.group][rider.leg_to].bound += sign
+    state.clock.revision += 1
     if sign > 0:
         press_car_button(state, car, rider.leg_to, rider.id)
     else:

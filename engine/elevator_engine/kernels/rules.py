@@ -26,6 +26,13 @@ def is_assignable(state: State, car: Car) -> bool:
 
 
 @inline
+def earliest_stop(car: Car) -> float:
+    """The nearest position ahead that a moving car can still stop at."""
+    ahead = max(braking_distance(car), AT_STOP)
+    return car.position + (ahead if car.heading > 0 else -ahead)
+
+
+@inline
 def reach(state: State, car: Car) -> tuple[float, float]:
     """The lowest and highest position that an assignable car may be sent to."""
     low, high = -math.inf, math.inf
@@ -35,11 +42,10 @@ def reach(state: State, car: Car) -> tuple[float, float]:
         drop_off = state.stops[car.drop_off].position
         low, high = min(car.position, drop_off) - AT_STOP, max(car.position, drop_off) + AT_STOP
     if is_moving(car):
-        ahead = max(braking_distance(car), AT_STOP)
         if car.heading > 0:
-            low = car.position + ahead
+            low = earliest_stop(car)
         else:
-            high = car.position - ahead
+            high = earliest_stop(car)
     return low, high
 
 

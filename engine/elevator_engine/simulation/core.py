@@ -158,9 +158,13 @@ class Core:
         for name in ("planner", "blueprint", "_service_planners"):
             vars(self).pop(name, None)
 
+    def count_edit(self) -> None:
+        self.edits += 1
+        self.state.clock.revision += 1
+
     def begin_edit(self, riders: int = 0) -> None:
         """Make room for one tick's worth of changes, and for this many new riders."""
-        self.edits += 1
+        self.count_edit()
         self.make_room(riders)
 
     def make_room(self, riders: int = 0) -> None:

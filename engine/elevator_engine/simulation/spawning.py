@@ -100,7 +100,7 @@ class Spawning(Riders):
             weight = validated(Positive, weight, "weight")
         state, leg = self.state, self._first_leg(path)
         row = Arrival(0, weight, start, path[-1].to, NONE, 0, leg)  # type: ignore[call-arg]
-        self.edits += 1
+        self.count_edit()
         state.newcomer[0] = row
         while not (rider := engine.compiled(state, SPAWN, 0, 0)):
             self.make_room(riders=1)

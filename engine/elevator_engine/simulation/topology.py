@@ -116,7 +116,7 @@ class Topology(Controllers, Service, Traffic, Network):
         changes = self.catalog.service_changes
         self._plan_service_changes([change for change in changes if change.elevator != elevator])
         self._forget(elevator)
-        self.edits += 1
+        self.count_edit()
         self.reindex()
 
     def _take_off_line(self, elevator: EntityId) -> None:

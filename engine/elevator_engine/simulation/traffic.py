@@ -126,7 +126,7 @@ class Traffic(Rerouting):
         self._add_rows(rows)
 
     def _add_rows(self, rows: NDArray[Any]) -> None:
-        self.edits += 1
+        self.count_edit()
         state = self.state
         counts = state.counts
         if counts.traffic > counts.traffic_spawned:

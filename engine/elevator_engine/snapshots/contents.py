@@ -54,6 +54,6 @@ def _drop_working_notes(state: State) -> None:
     clock.answered = clock.answered and clock.asking != NONE
     if not clock.todo:
         counts.events_ready = counts.events
-    clock.survey = counts.pairs = counts.open_calls = 0
+    clock.survey = clock.revision = counts.pairs = counts.open_calls = 0
     state.array("halls")["claim"] = state.array("riders")["claim"] = 0
     state.array("landings")["busy_below"] = 0

@@ -228,6 +228,15 @@ def rows_in(values: NDArray[Any], start: int, row: np.dtype[Any]) -> Any:
     return np.frombuffer(values, row, count, start * values.itemsize).view(np.recarray)
 
 
+def copy_values(source: NDArray[Any], target: NDArray[Any]) -> None:
+    """Overwrite the start of `target`, a flat array of the same type."""
+    target[: len(source)] = source
+
+
+def prefetch(address: int) -> None:
+    """Start loading this memory into the processor's cache. Any address is safe."""
+
+
 def world_at(address: int) -> State:
     """In a kernel, the state whose `address` this is."""
     raise NotImplementedError("only compiled code can reach a state by its address")

@@ -28,7 +28,9 @@ from elevator_engine.state.memory import (
     TABLES,
     State,
     copy_state,
+    copy_values,
     members,
+    prefetch,
     rows_in,
     world_at,
 )
@@ -104,6 +106,8 @@ def _lower_table(context: Any, builder: Any, _: Any, state: Any, name: str) -> A
 
 type_callable(world_at)(lambda _: lambda address: STATE)
 type_callable(copy_state)(lambda _: lambda source, target: types.none)
+type_callable(copy_values)(lambda _: lambda source, target: types.none)
+type_callable(prefetch)(lambda _: lambda address: types.none)
 type_callable(rows_in)(lambda _: lambda values, start, row: types.Array(row.dtype, 1, "C"))
 
 
@@ -112,11 +116,27 @@ def _lower_rows_in(context: Any, builder: Any, signature: Any, args: Any) -> Any
     values = make_array(signature.args[0])(context, builder, args[0])
     rows = make_array(signature.return_type)(context, builder)
     start = context.cast(builder, args[1], signature.args[1], types.int64)
-    size = _WORD(signature.return_type.dtype.size)
+    size = _WORD(context.get_abi_sizeof(context.get_data_type(signature.return_type.dtype)))
     count = builder.udiv(builder.mul(builder.sub(values.nitems, start), values.itemsize), size)
     data = builder.bitcast(builder.gep(values.data, [start]), rows.data.type)
     populate_array(rows, data, [count], [size], size, meminfo=None)
     return rows._getvalue()
+
+
+@lower_builtin(copy_values, types.Array, types.Array)  # type: ignore[untyped-decorator]
+def _lower_copy_values(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    source, target = (make_array(signature.args[0])(context, builder, array) for array in args)
+    cgutils.raw_memcpy(builder, target.data, source.data, source.nitems, source.itemsize)
+    return context.get_dummy_value()
+
+
+@lower_builtin(prefetch, types.Integer)  # type: ignore[untyped-decorator]
+def _lower_prefetch(context: Any, builder: Any, _: Any, args: Any) -> Any:
+    kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+    function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    read, keep, data = map(cgutils.int32_t, (0, 3, 1))
+    builder.call(function, [builder.inttoptr(args[0], cgutils.voidptr_t), read, keep, data])
+    return context.get_dummy_value()
 
 
 @lower_builtin(world_at, types.Integer)  # type: ignore[untyped-decorator]

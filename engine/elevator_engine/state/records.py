@@ -44,6 +44,7 @@ class Clock:
     next_service_change: Long
     substepped: Long  # the last tick on which a phase was run by hand
     survey: Long  # numbers the latest count of who is answering which call
+    revision: Long  # counts changes to queues, buttons, loads and recent arrivals, and edits
     plan: Int  # bit set: the stages of a whole tick, hooks included
     todo: Int  # bit set: the stages left of this tick
     hook: Int  # the stage at which `Pause.HOOK` was returned
@@ -118,6 +119,9 @@ class Car:
     deceleration: Float  # m/s²
     clear_above: Float  # no stop lies strictly between this and `clear_below`
     clear_below: Float
+    load: Float
+    weight_capacity: Float
+    answered_at: Long
     door_timer: Int  # left of the present door phase
     transfer_timer: Int  # until the next rider may get in or out
     turn_timer: Int  # until the car sets off
@@ -149,8 +153,6 @@ class Car:
     drop_off: StopSlot  # the lit button to serve next
     mover: RiderSlot  # gets in or out on this tick
     riders: Chain
-    load: Float
-    weight_capacity: Float
     max_speed: Float  # m/s
     highest_button: Float  # position; -inf without any
     lowest_button: Float  # position; +inf without any
@@ -158,7 +160,6 @@ class Car:
     route_cost: Float  # of its route as allocated; negative until worked out
     id: Long
     ask_at: Long  # when it is next asked, whatever else happens
-    answered_at: Long
     parked_until: Long  # no repositioning before then
     moves: Long
     door_open_ticks: Int
