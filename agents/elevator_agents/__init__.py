@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from elevator_agents.sb3 import ElevatorVecEnv as ElevatorVecEnv
     from elevator_agents.study import Study as Study
     from elevator_agents.study import simulate as simulate
+    from elevator_agents.suite import benchmark as benchmark
     from elevator_agents.training import train as train
 
 _MODULES = {
@@ -28,6 +29,7 @@ _MODULES = {
     "Evaluation": "evaluation",
     "PolicyDispatch": "policy_dispatch",
     "Study": "study",
+    "benchmark": "suite",
     "evaluate": "evaluation",
     "render": "animation",
     "run_episode": "episodes",

@@ -1,6 +1,7 @@
 """Whatever can drive a building's cars through an episode, however a user names it."""
 
 import copy
+import hashlib
 import inspect
 import pkgutil
 import re
@@ -73,6 +74,18 @@ class StrategyController(Controller):
         self.is_builtin = all(name in DISPATCH_STRATEGIES for name in names)
         self.needs = {sample.control for sample in samples} - {None}
         """The control rules that it cannot do without."""
+
+    def fingerprint(self) -> str:
+        """A hash of each policy's weights, and of the file that defines any other strategy."""
+        digest = hashlib.sha256()
+        for factory in self._factories.values():
+            strategy = _made(factory)
+            if isinstance(strategy, PolicyDispatch) and isinstance(strategy.policy, Policy):
+                digest.update(repr(strategy.policy.encode()).encode())
+            for source in factory, type(strategy):
+                file = getattr(inspect.getmodule(source), "__file__", None)
+                digest.update(Path(file).read_bytes() if file else b"")
+        return digest.hexdigest()
 
     def _by_group(self, scenario: Scenario) -> dict[int, Factory]:
         groups = scenario.config.all_groups
@@ -205,7 +218,7 @@ def _find(text: str | PathLike[str]) -> object:
 
 
 def _imported(text: str) -> object:
-    """What `module:Class` or `folder/file.py:Class` names. Modules may lie in the working folder."""
+    """What `module:Class` or `folder/file.py:Class` names. The working folder is searched too."""
     module, _, attribute = text.rpartition(":")
     folder = Path.cwd()
     if module.endswith(".py"):

@@ -23,7 +23,8 @@ class EnvAgent(Controller):
 
     Args:
         agent: A function of the observation, or of the observation and the mask, or an object
-            with Stable-Baselines3's `predict`. Its `reset()`, if any, is called before each episode.
+            with Stable-Baselines3's `predict`. Its `reset()`, if any, is called before every
+            episode.
         view: By default the one that suits the agent's `action_space`, or else "decision".
         wrappers: Each takes an environment and returns it wrapped, innermost first.
         options: The environment's, such as `ticks_per_step`, `observe` or `max_stops`.

@@ -10,6 +10,7 @@ from typing import Annotated
 
 import typer
 
+from elevator_agents.cli.benchmark import benchmark
 from elevator_agents.cli.errors import describe
 from elevator_agents.cli.evaluate import evaluate
 from elevator_agents.cli.render import render
@@ -18,7 +19,7 @@ from elevator_agents.cli.simulate import simulate
 from elevator_agents.cli.train import train
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-for command in (train, evaluate, simulate, render, scenarios):
+for command in (train, evaluate, simulate, render, scenarios, benchmark):
     app.command()(command)
 
 

@@ -13,6 +13,7 @@ from elevator_agents.cli.options import (
     Passengers,
     ScenariosArgument,
     Window,
+    keep_inputs,
     load,
     print_json,
 )
@@ -62,7 +63,11 @@ def evaluate(
     from elevator_agents.controllers import default_controllers, is_known_name
     from elevator_agents.terminal import show
 
-    scenarios = list(load(scenario, passengers, window, dates, part).scenarios)
+    keep_inputs([*scenario, passengers], csv, report)
+    source = load(scenario, passengers, window, dates, part)
+    scenarios = list(source.scenarios)
+    if control and not scenarios:
+        raise typer.BadParameter("random buildings keep their own rules", param_hint="--control")
     if control:
         scenarios = [one.replace(control=control) for one in scenarios]
     policies = [
@@ -73,7 +78,7 @@ def evaluate(
     if not any(map(is_known_name, strategy or ())):
         controllers += [one for one in default_controllers(scenarios) if one.name not in named]
     result = evaluation.evaluate(
-        scenarios, controllers, episodes, seed=seed, baseline=baseline, progress=True
+        scenarios or source, controllers, episodes, seed=seed, baseline=baseline, progress=True
     )
     if as_json:
         print_json(result.as_json())

@@ -1,6 +1,7 @@
 """The arguments and options that commands share."""
 
 import json
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -22,7 +23,9 @@ ScenarioArgument = Annotated[str, typer.Argument(metavar="SCENARIO", help=_SCENA
 ScenariosArgument = Annotated[
     list[str],
     typer.Argument(
-        metavar="SCENARIO...", help=f"{_SCENARIO} small, office and tower mean their four patterns."
+        metavar="SCENARIO",
+        help=f"{_SCENARIO} small, office and tower mean their four patterns, and random-test"
+        " means held-out random buildings.",
     ),
 ]
 Passengers = Annotated[
@@ -61,6 +64,14 @@ def load(
     from elevator_env import load_scenarios
 
     return load_scenarios(scenario, passengers=passengers, window=window, dates=dates, part=part)
+
+
+def keep_inputs(inputs: Iterable[str | Path | None], *outputs: Path | None) -> None:
+    """Refuse to write over a file that the command reads."""
+    read = [file for file in inputs if file and Path(file).exists()]
+    for file in outputs:
+        if file and file.exists() and any(map(file.samefile, read)):
+            raise typer.BadParameter(f"{file} is an input, and would be overwritten")
 
 
 def print_json(data: Any) -> None:

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 def scenarios(
     name: Annotated[
         str | None,
-        typer.Argument(metavar="[NAME]", help="A built-in scenario to print, or a file to check."),
+        typer.Argument(metavar="NAME", help="A built-in scenario to print, or a file to check."),
     ] = None,
     passengers: Passengers = None,
     window: Window = None,
@@ -31,6 +31,8 @@ def scenarios(
     from elevator_env.scenarios import scenario_names, scenario_text
 
     found = load(name or scenario_names(), passengers, window, dates, part).scenarios
+    if not found:
+        raise typer.BadParameter(f"{name} draws another building for each episode")
     if name and len(found) == 1 and not passengers and "." not in name and not part:
         text = scenario_text(found[0].name)
         print_json(tomllib.loads(text)) if as_json else print(text, end="")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from elevator_agents.controllers import Controller, Prepare
+from elevator_agents.controllers import Controller, Prepare, Seed
 from elevator_engine import Simulation
 from elevator_env import Scenario
 from elevator_env.scenarios import ScenarioSource
@@ -18,13 +18,16 @@ class Episode(NamedTuple):
     """The scenario's name, or the sampler's."""
     seed: int
     source: Scenario | ScenarioSource
+    agents_group_only: bool
+    """Whether other groups keep the strategy that an environment gives them."""
 
-    def begin(self) -> tuple[Scenario, int | np.random.Generator]:
+    def begin(self) -> tuple[Scenario, Seed]:
         """The scenario and the seed of its riders, drawn as `env.reset(seed=...)` draws them."""
-        if isinstance(self.source, Scenario):
-            return self.source, self.seed
-        rng = np.random.default_rng(self.seed)
-        return self.source.draw(rng), rng
+        seed: Seed = self.seed
+        if isinstance(scenario := self.source, ScenarioSource):
+            seed = np.random.default_rng(seed)
+            scenario = scenario.draw(seed)
+        return _staffed(scenario) if self.agents_group_only else scenario, seed
 
     def play(
         self, controller: Controller, prepare: Prepare | None = None
@@ -33,24 +36,23 @@ class Episode(NamedTuple):
         return scenario, controller.play(scenario, seed, prepare)
 
 
-def plan_episodes(source: ScenarioSource, seeds: range, as_in_env: bool) -> list[Episode]:
+def plan_episodes(source: ScenarioSource, seeds: range, agents_group_only: bool) -> list[Episode]:
     """Every seed on every scenario, but a passenger list only once."""
     if not source.scenarios:
         label = type(source).__name__.lstrip("_")
-        return [Episode(label, seed, source) for seed in seeds]
+        return [Episode(label, seed, source, agents_group_only) for seed in seeds]
     scenarios = list(dict.fromkeys(source.scenarios))
     labels = distinct(scenario.name for scenario in scenarios)
     return [
-        Episode(label, seed, scenario)
-        for label, scenario in zip(
-            labels, map(_staffed, scenarios) if as_in_env else scenarios, strict=True
-        )
+        Episode(label, seed, scenario, agents_group_only)
+        for label, scenario in zip(labels, scenarios, strict=True)
         for seed in (seeds if scenario.is_random else seeds[:1])
     ]
 
 
 def _staffed(scenario: Scenario) -> Scenario:
-    """With every group but the agent's left to the strategy that an environment gives it."""
+    if len(scenario.config.groups) < 2:
+        return scenario
     groups = [replace(group, dispatch=group.dispatch or "etd") for group in scenario.config.groups]
     return scenario.replace(config=replace(scenario.config, groups=groups))
 

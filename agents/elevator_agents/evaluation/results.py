@@ -21,10 +21,10 @@ Row = dict[str, Any]
 
 FORMAT_VERSION = 1
 METRICS = {
-    "journey_time": "Journey",
-    "wait_time": "Wait",
+    "journey_time": "Journey time",
+    "wait_time": "Mean wait",
     "p95_wait_time": "p95 wait",
-    "unserved": "Unserved",
+    "unserved": "Unserved riders",
 }
 """Those that a comparison shows, with their headings."""
 

@@ -40,7 +40,7 @@ def _table(result: Evaluation, scenario: str | None, title: str) -> Table:
     if len(result.controllers) == 1:
         compared = []
     for metric, heading in METRICS.items():
-        table.add_column(heading, justify="right", no_wrap=True)
+        table.add_column(heading.replace(" ", "\n"), justify="right", no_wrap=True)
         if metric in compared:
             table.add_column("Δ", justify="right", no_wrap=True)
     for place, name in enumerate(result.ranking(scenario)):
@@ -87,7 +87,7 @@ def _change(difference: Estimate) -> Text:
 
 def _notes(result: Evaluation, trials: int) -> list[Text]:
     baseline, ranking = result.baseline, result.ranking()
-    lines = ["Seconds per rider; unserved riders per episode."]
+    lines = ["Times are in seconds; a journey runs from reaching the landing to leaving the car."]
     if len(ranking) > 1:
         interval = (
             ", ± its paired 95% interval" if trials > 1 else "; one episode gives no interval"
