@@ -64,7 +64,8 @@ class _Kernel(CPUDispatcher):  # type: ignore[misc]
 
 
 def _register(function: F, **options: Any) -> F:
-    options = _OPTIONS | {"no_cpython_wrapper": True} | options
+    # Left unset, `forceinline` is inherited, and every call of every kernel becomes a copy of it.
+    options = _OPTIONS | {"no_cpython_wrapper": True, "forceinline": False} | options
     _kernels[function] = _Kernel(function, targetoptions=options, pipeline_class=KernelCompiler)
     infer_global(function, types.Dispatcher(_kernels[function]))
     return function
