@@ -161,6 +161,9 @@ class Car:
     id: Long
     ask_at: Long  # when it is next asked, whatever else happens
     parked_until: Long  # no repositioning before then
+    favour_until: Long  # until then, lookahead draws it to `favoured` or keeps it away
+    favour: Float  # seconds taken off its cost for the calls there
+    favoured: StopSlot
     moves: Long
     door_open_ticks: Int
     door_transition_ticks: Int

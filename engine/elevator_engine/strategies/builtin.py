@@ -1,12 +1,14 @@
-"""The dispatch strategies that are compiled into the tick, and their names."""
+"""The built-in dispatch strategies, and their names."""
 
 import difflib
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import ClassVar, TypeVar
+from typing import Annotated, ClassVar, TypeVar
 
-from elevator_engine.config import NonNegative, validated
+from pydantic import Field
+
+from elevator_engine.config import Id, NonNegative, Positive, Tick, validated
 from elevator_engine.errors import InvalidConfig, InvalidState
 from elevator_engine.kernels.entries import Job, engine
 from elevator_engine.kernels.strategies.builtin import stop_parking_for_calls
@@ -19,6 +21,7 @@ from elevator_engine.strategies.dispatch import (
     DispatchStrategy,
     RankContext,
 )
+from elevator_engine.strategies.lookahead import choose_by_rollouts
 
 T = TypeVar("T")
 
@@ -199,6 +202,41 @@ class RouteEtdDispatch(BuiltinDispatch):
     }
 
 
+@dataclass(unsafe_hash=True)
+class LookaheadDispatch(BuiltinDispatch):
+    """Tries alternatives to `route_etd`'s choices on futures like the last five minutes.
+
+    It never sees the riders who will really come. An hour takes seconds, not milliseconds.
+    """
+
+    futures: int = 96
+    """The most on which one alternative is tried."""
+    horizon_seconds: float = 20.0
+    """How far each is simulated. The cars' routes are forecast from there."""
+    seed: int = 0
+
+    code = Dispatcher.ROUTE_ETD
+    control = "collective"
+
+    def __post_init__(self) -> None:
+        validated(Annotated[Id, Field(ge=1, le=10_000)], self.futures, "futures")
+        validated(Annotated[Positive, Field(le=600)], self.horizon_seconds, "horizon_seconds")
+        validated(Tick, self.seed, "seed")
+
+    @property
+    def name(self) -> str:
+        return "lookahead" if type(self) is LookaheadDispatch else super().name
+
+    def assign(self, ctx: DispatchContext) -> Assignments:
+        state = ctx.sim.state
+        self._tune(state.groups[ctx.slot])
+        choose_by_rollouts(state, ctx.slot, self.futures, self.horizon_seconds, self.seed)
+        return ctx.take_choices()
+
+    def _tune(self, group: Group) -> None:
+        RouteEtdDispatch()._tune(group)
+
+
 DISPATCH_STRATEGIES: dict[str, Callable[[], DispatchStrategy]] = {
     "scan": ScanDispatch,
     "look": LookDispatch,
@@ -208,6 +246,7 @@ DISPATCH_STRATEGIES: dict[str, Callable[[], DispatchStrategy]] = {
     "destination": DestinationDispatch,
     "conventional": ConventionalDispatch,
     "route_etd": RouteEtdDispatch,
+    "lookahead": LookaheadDispatch,
 }
 
 

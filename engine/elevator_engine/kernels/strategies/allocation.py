@@ -114,9 +114,11 @@ def _send_car(
         if not link.served or fetching(link, direction) or not _is_available(car):
             continue
         loading = car.stop == stop and is_open(car) and lamp(car, direction)
-        handover = 0.0 if car.slot == holder else group.tuning.reassignment
+        bias = 0.0 if car.slot == holder else group.tuning.reassignment
+        if stop == car.favoured and state.clock.tick < car.favour_until:
+            bias -= car.favour
         soonest = abs(state.stops[stop].position - car.position) / car.max_speed
-        if soonest + handover >= least and not loading:
+        if soonest + bias >= least and not loading:
             continue
         if first != NONE and not could_carry(state, car, state.riders[first]):
             continue
@@ -125,9 +127,9 @@ def _send_car(
             # They will get in, whatever the controller would prefer.
             cost = -math.inf
         elif dispatcher == Dispatcher.CONVENTIONAL:
-            cost = handover + _response_time(state, group, car, stop, route)
+            cost = bias + _response_time(state, group, car, stop, route)
         else:
-            cost = handover + _added_cost(state, group, car, route)
+            cost = bias + _added_cost(state, group, car, route)
         if cost < least:
             best, least, seats = car.slot, cost, route.boarded
     if best == NONE:
@@ -166,6 +168,6 @@ def _added_cost(state: State, group: Group, car: Car, route: Route) -> float:
 
 @kernel
 def price(state: State, group: Group, route: Route) -> float:
-    """A long route also delays those still to come."""
+    """Its cost to those on it, and to those still to come, whom a long route delays."""
     per_minute = group.recent * 60.0 / (RECENT_SECONDS * group.fleet.count)
     return route.cost + group.tuning.busy * per_minute * route.seconds

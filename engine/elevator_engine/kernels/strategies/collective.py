@@ -49,6 +49,8 @@ def _standby_stop(state: State, group: Group, car: Car) -> int:
     """The free cars of a line divide the expected calls equally, and each waits amid its share."""
     if group.parking != Parking.NOBODY:
         return car.target if car.phase == ElevatorPhase.REPOSITIONING else car.stop
+    if state.clock.tick < car.favour_until and car.favour > 0.0:
+        return car.favoured
     free, below = 0, 0
     for other in cars_of(state, group):
         if other.line == car.line and other.calls == other.buttons == 0 and in_service(other):

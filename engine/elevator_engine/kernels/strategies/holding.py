@@ -6,6 +6,7 @@ call that lies behind it. The questions that could only get the same answer are 
 
 from elevator_engine.compiler import kernel
 from elevator_engine.kernels.basics import cars_of, hall_at, is_moving, is_open, is_standing
+from elevator_engine.kernels.boarding import lamps_at
 from elevator_engine.kernels.calls import has_call
 from elevator_engine.kernels.rules import is_assignable
 from elevator_engine.kernels.survey import leaves_demand
@@ -56,8 +57,12 @@ def _until_boarding(state: State, group: Group, car: Car) -> int:
     stop = car.stop if is_open(car) else car.target
     if stop == NONE:
         return LONGEST_HOLD_TICKS
-    up, down = hall_at(state, group.slot, stop, UP), hall_at(state, group.slot, stop, DOWN)
-    if not (has_call(group, up) or has_call(group, down)):
+    up, down = lamps_at(state, car, stop)
+    if is_open(car):
+        up, down = up or car.going_up, down or car.going_down
+    up &= has_call(group, hall_at(state, group.slot, stop, UP))
+    down &= has_call(group, hall_at(state, group.slot, stop, DOWN))
+    if not (up or down):
         return LONGEST_HOLD_TICKS
     if is_open(car):
         return 0 if car.phase == ElevatorPhase.LOADING else car.door_timer
