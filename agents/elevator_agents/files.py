@@ -2,32 +2,26 @@
 
 import csv
 import json
-import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from io import TextIOWrapper
 from os import PathLike
 from pathlib import Path
 from typing import Any, TextIO
+
+from elevator_engine.files import replacing
 
 
 @contextmanager
 def writing(path: str | PathLike[str]) -> Iterator[TextIO]:
     """A text file that takes the place of `path` once it is complete."""
-    target = Path(path)
-    if target.exists() and not target.is_file():
-        # A pipe or a device cannot be replaced.
-        with target.open("w", encoding="utf-8", newline="") as file:
-            yield file
-        return
-    target = target.resolve()
-    target.parent.mkdir(parents=True, exist_ok=True)
-    draft = target.with_name(f".{target.name}.{os.getpid()}")
-    try:
-        with draft.open("w", encoding="utf-8", newline="") as file:
-            yield file
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
+    Path(path).parent.mkdir(parents=True, exist_ok=True)
+    with replacing(path) as file:
+        text = TextIOWrapper(file, encoding="utf-8", newline="")
+        try:
+            yield text
+        finally:
+            text.detach()
 
 
 def as_cell(value: object) -> object:

@@ -56,7 +56,7 @@ class WorldSnapshot:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a file. Whatever was there stays until the new one is complete."""
-        write_atomically(Path(path).resolve(), self.to_bytes())
+        write_atomically(path, self.to_bytes())
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Self:
