@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from elevator_engine.config import Control, Observe, Positive, validated
+from elevator_engine.config import Control, Observe, Positive, Ticks, validated
 from elevator_engine.errors import InvalidConfig
 from elevator_engine.kernels.basics import cars_of, note_change, riders_in, stops_of, ticks_in
 from elevator_engine.kernels.calls import read_car_buttons
@@ -100,7 +100,8 @@ class Controllers(Core):
             raise InvalidConfig("control", reason)
         if strategy.poll_seconds is None:
             return 0
-        return ticks_in(self.state, validated(Positive, strategy.poll_seconds, "poll_seconds"))
+        ticks = ticks_in(self.state, validated(Positive, strategy.poll_seconds, "poll_seconds"))
+        return validated(Ticks, ticks, "poll_seconds")
 
     def reposition_id(self, group: int) -> str | None:
         strategy = self._repositioners.get(plain_id(group, "group"))

@@ -11,6 +11,7 @@ from elevator_engine.errors import (
     EntityNotFound,
     GroupNotFound,
     InvalidConfig,
+    InvalidState,
     LineNotFound,
     NotAnElevator,
     NotAStop,
@@ -19,7 +20,7 @@ from elevator_engine.errors import (
 )
 from elevator_engine.event_bus import EventBus
 from elevator_engine.extensions import Extensions
-from elevator_engine.ids import SLOT_MASK, EntityId, Kind
+from elevator_engine.ids import SLOT_BITS, SLOT_MASK, EntityId, Kind
 from elevator_engine.kernels.room import event_room, log_room
 from elevator_engine.metrics import fold_samples
 from elevator_engine.planner import Planner
@@ -28,6 +29,8 @@ from elevator_engine.state.memory import State
 from elevator_engine.state.records import Line
 from elevator_engine.world import World
 
+MAX_RIDERS = 1 << SLOT_BITS - 1
+"""Half of what an id can address, because the table grows by doubling."""
 _SPARE_EVENTS = 1024
 _SPARE_ROWS = 256
 _NOT_FOUND: dict[Kind, type[EntityNotFound]] = {
@@ -188,6 +191,8 @@ class Core:
             counts.recent, counts.recent_expired = len(live), 0
             needed["recent"] = 2 * len(live) + rows + _SPARE_ROWS
         if riders > 1 or counts.free_rider == NONE:
+            if counts.riders + riders > max(sizes["riders"], MAX_RIDERS):
+                raise InvalidState(f"at most {MAX_RIDERS:,} riders; despawn those who have arrived")
             needed["riders"] = counts.riders + riders
         if needed:
             state.reserve(**needed)

@@ -140,14 +140,17 @@ class Repair(Rerouting):
         goal, aim = rider.destination, stops[rider.leg_to].position
         if stops[goal].disabled:
             first = self._nearest(aim, exits)
-            onward = self._planner_for(rider, first).reachable(first)
-            goal = self._nearest(stops[goal].position, exits | onward)
+            beyond = self._planner_for(rider, first).reachable(first)
+            goal = self._nearest(stops[goal].position, exits | beyond)
         if goal in exits:
             return (Hop(goal, rider.group),)
         connected = self._planner_for(rider, goal).reachable(goal)
         out = self._nearest(aim, exits & connected or exits)
         # With no way on, the rider is stranded there when they get out.
-        return (Hop(out, rider.group), *(self._detour(rider, out) or [Hop(goal, rider.group)]))
+        onward = self._detour(rider, out) or (Hop(goal, rider.group),)
+        while onward and onward[0].to in exits and onward[0].group != NONE:
+            out, onward = onward[0].to, onward[1:]
+        return (Hop(out, rider.group), *onward)
 
     def _put_out(self, rider: Rider) -> None:
         """Take the rider from their car to the nearest stop, an open one of its line if any."""

@@ -18,7 +18,7 @@ def rank_look(state: State, car: Car, pairs: list[Pair]) -> None:
     """Turn costs by distance into the distance along the sweep."""
     _follow_commitments(state, car)
     farthest = _farthest_ahead(state, car, pairs)
-    if farthest == 0.0 and is_standing(car):
+    if farthest == 0.0 and (is_standing(car) or not state.groups[car.group].collective):
         car.sweep = -car.sweep
         farthest = _farthest_ahead(state, car, pairs)
     for pair in pairs:
