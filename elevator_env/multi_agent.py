@@ -12,7 +12,7 @@ from elevator_env.scenarios import ScenarioLike
 from elevator_env.single import ElevatorDispatchEnv
 
 try:
-    from pettingzoo import ParallelEnv
+    from pettingzoo import ParallelEnv  # type: ignore[import-untyped]
 except ModuleNotFoundError as error:
     advice = 'this needs pettingzoo; in the project\'s folder, run: pip install ".[pettingzoo]"'
     raise ModuleNotFoundError(advice, name=error.name) from None
@@ -21,7 +21,7 @@ Values = NDArray[np.float32]
 Infos = dict[str, dict[str, Any]]
 
 
-class ElevatorParallelEnv(ParallelEnv[str, Values, Any]):
+class ElevatorParallelEnv(ParallelEnv[str, Values, Any]):  # type: ignore[misc]
     """One agent per car, `car_0` and up, with the options of `ElevatorDispatchEnv`.
 
     A car observes the manifest and all cars, then a one-hot of its own number, then its own context
@@ -40,7 +40,7 @@ class ElevatorParallelEnv(ParallelEnv[str, Values, Any]):
         self.metadata = self.env.metadata | {"name": "elevator_parallel_v0"}
         self.render_mode = render_mode
         self.possible_agents = [f"car_{car}" for car in range(layout.max_cars)]
-        self.agents = []
+        self.agents: list[str] = []
         self.state_space = whole = layout.observation_space()
         self._state: Values | None = None
         self._identities = np.eye(layout.max_cars, dtype=np.float32)

@@ -8,10 +8,11 @@ import pytest
 from scipy import stats
 
 from elevator_agents import EnvAgent, PolicyDispatch, evaluate, run_episode
-from elevator_agents.controllers import StrategyController
+from elevator_agents.controllers import SLOW, StrategyController
 from elevator_agents.seeds import evaluation_seeds
 from elevator_engine import DispatchStrategy, InvalidConfig, SimError
-from elevator_env import load_scenario, load_scenarios
+from elevator_engine.strategies.builtin import DISPATCH_STRATEGIES
+from elevator_env import episode_metrics, load_scenario, load_scenarios
 from elevator_env.scenarios import RandomBuildings
 
 SHORT = load_scenario("small-lunch").replace(seconds=400)
@@ -65,6 +66,13 @@ def test_a_row_is_the_environments_episode_to_the_tick(scenario, strategy):
         assert expected.items() <= row.items()
 
 
+@pytest.mark.parametrize("name", sorted(DISPATCH_STRATEGIES.keys() - SLOW))
+def test_a_row_is_the_scenarios_own_simulation(name):
+    [row] = evaluate(SHORT, [name], 1)
+    sim = run_episode(SHORT.simulation(name, seed=row["seed"]), SHORT)
+    assert episode_metrics(sim, SHORT.cap_ticks).items() <= row.items()
+
+
 def test_a_sampler_draws_as_the_environment_does():
     class Two(RandomBuildings):
         def draw(self, rng):
@@ -102,14 +110,18 @@ def test_intervals_are_paired_and_scenarios_that_share_a_seed_count_once():
 
 def test_a_passenger_list_runs_once_and_its_days_are_the_pairs(tmp_path):
     lines = [
-        f"2024-03-0{day} 08:00:{n:02},{n % 4},{4 + day % 2}" for day in (4, 5, 6) for n in range(9)
+        f"2024-03-0{day} 08:00:{n:02},{n % 4},{4 + day % 2}"
+        for day in (4, 5, 6)
+        for n in range(3 * day)
     ]
     (tmp_path / "list.csv").write_text("\n".join(["time,origin,destination", *lines]))
     days = load_scenarios("small-lunch", passengers=tmp_path / "list.csv")
     result = evaluate(days, ["etd", "scan"], 20)
     assert len(result) == 6
     assert len(result.values("scan")) == 3
-    assert "Mean over 3 windows" in str(result)
+    assert "All riders of 3 windows" in str(result)
+    total = sum(row["journey_time"] * row["riders"] for row in result[:3])
+    assert result.mean("etd").mean == pytest.approx(total / (12 + 15 + 18))
     alone = evaluate(days.scenarios[0], ["etd", "scan"], 20)
     assert alone.difference("scan").margin is None
 

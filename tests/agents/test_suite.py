@@ -101,9 +101,10 @@ def test_written_results_are_tidy_and_read_back(tmp_path):
 
 def test_rows_as_a_spreadsheet_saves_them(tmp_path):
     text = "\ufeffMy results\r\n\r\nAlgorithm;Scenario;Seed;Journey time (s);Note\r\n"
-    text += "sac;Small_Lunch;1;31,5;x\r\n;;;;"
+    text += "sac;Small_Lunch;1;31,5;x\r\n;;;;\r\nSAC;small-lunch;2;30;"
     (tmp_path / "rows.csv").write_text(text, "utf-8", newline="")
-    [run] = read_runs([tmp_path / "rows.csv"])
+    run, second = read_runs([tmp_path / "rows.csv"])
+    assert second.algorithm == "sac"
     assert (run.algorithm, run.scenario, run.seed, run.journey_time) == (
         "sac",
         "small-lunch",

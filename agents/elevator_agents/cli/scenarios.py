@@ -48,17 +48,19 @@ def scenarios(
 
 
 def _facts(scenario: "Scenario") -> dict[str, Any]:
-    from elevator_env.scenarios import PassengerList, PoissonTraffic
+    from elevator_env.scenarios import PoissonTraffic
 
     config, traffic = scenario.config, scenario.traffic
-    assert isinstance(traffic, PoissonTraffic | PassengerList)
-    listed = isinstance(traffic, PassengerList)
+    if isinstance(traffic, PoissonTraffic):
+        riders = round(traffic.expected_riders(scenario.seconds))
+    else:
+        riders = len(traffic.trips()[0])
     return {
         "name": scenario.name,
         "floors": len(config.stops),
         "cars": sum(len(line.elevators) for line in config.all_lines),
         "banks": len(config.all_groups),
         "minutes": round(scenario.seconds / 60),
-        "riders": len(traffic) if listed else round(traffic.expected_riders(scenario.seconds)),
+        "riders": riders,
         "control": scenario.control,
     }

@@ -13,15 +13,17 @@ class Estimate(NamedTuple):
     """Half the width of Student's 95% interval; None for a single value."""
 
     @classmethod
-    def of(cls, values: NDArray[np.float64]) -> Self:
+    def of(cls, values: NDArray[np.float64], weights: NDArray[np.float64] | None = None) -> Self:
+        """With weights, the interval is that of a ratio of sums, to first order."""
         # scipy.stats takes several times as long to import.
         from scipy.special import stdtrit
 
-        count = len(values)
+        count, mean = len(values), float(np.average(values, weights=weights))
         if count < 2:
-            return cls(float(values.mean()), None)
-        error = values.std(ddof=1) / math.sqrt(count)
-        return cls(float(values.mean()), float(stdtrit(count - 1, 0.975) * error))
+            return cls(mean, None)
+        shares = 1.0 if weights is None else weights / weights.mean()
+        error = (shares * (values - mean)).std(ddof=1) / math.sqrt(count)
+        return cls(mean, float(stdtrit(count - 1, 0.975) * error))
 
     @property
     def is_clear_of_zero(self) -> bool:

@@ -32,7 +32,8 @@ METRICS = {
 class Evaluation(Sequence[Row]):
     """A row for each controller and episode. Print it to see the comparison.
 
-    Where a method takes a scenario's name, None means all of them, each counting equally.
+    Where a method takes a scenario's name, None means all of them. Scenarios with random traffic
+    count equally, and the windows of a passenger list by their riders.
     """
 
     def __init__(
@@ -81,6 +82,13 @@ class Evaluation(Sequence[Row]):
             return np.concatenate(by_scenario)
         return np.asarray(np.mean(np.broadcast_arrays(*by_scenario), axis=0))
 
+    def _weights(self, metric: str, scenario: str | None) -> NDArray[np.float64] | None:
+        """A passenger list's times are means over its riders, however it is cut into windows."""
+        if scenario or not self.is_replay or not metric.endswith("_time"):
+            return None
+        riders = self.values(next(iter(self.controllers)), "riders")
+        return riders if riders.any() else None
+
     def _check(self, controller: str, scenario: str | None) -> None:
         if controller not in self.controllers:
             raise unknown("controller", controller, self.controllers)
@@ -90,7 +98,9 @@ class Evaluation(Sequence[Row]):
     def mean(
         self, controller: str, metric: str = "journey_time", scenario: str | None = None
     ) -> Estimate:
-        return Estimate.of(self.values(controller, metric, scenario))
+        return Estimate.of(
+            self.values(controller, metric, scenario), self._weights(metric, scenario)
+        )
 
     def difference(
         self,
@@ -102,11 +112,13 @@ class Evaluation(Sequence[Row]):
     ) -> Estimate:
         """The controller less the baseline on the same riders; below zero is better."""
         theirs = self.values(baseline or self.baseline, metric, scenario)
-        return Estimate.of(self.values(controller, metric, scenario) - theirs)
+        return Estimate.of(
+            self.values(controller, metric, scenario) - theirs, self._weights(metric, scenario)
+        )
 
     def ranking(self, scenario: str | None = None) -> list[str]:
         """The controllers by journey time, best first."""
-        return sorted(self.controllers, key=lambda c: self.values(c, scenario=scenario).mean())
+        return sorted(self.controllers, key=lambda c: self.mean(c, scenario=scenario).mean)
 
     def summary(self, scenario: str | None = None) -> list[Row]:
         """For each controller, best first: its means and its paired differences."""

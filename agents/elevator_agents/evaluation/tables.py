@@ -18,7 +18,7 @@ def comparison(result: Evaluation) -> list[RenderableType]:
     if len(scenarios) == 1:
         title = f"{scenarios[0]}, {_counted(trials, 'episode')}"
     elif result.is_replay:
-        title = f"Mean over {trials} windows"
+        title = f"All riders of {trials} windows"
         if trials <= _MOST_WINDOWS:
             parts += [_by_window(result), ""]
     else:
@@ -72,12 +72,14 @@ def _number(value: float, sign: str = "") -> str:
     """Only zero itself is shown as 0, so that one unserved rider is never rounded away."""
     if value == 0:
         return "0"
+    if value < 0.05 and not sign:
+        return "<0.1"
     return f"{value:{sign}.{0 if abs(value) >= 100 else 1}f}"
 
 
 def _with_margin(estimate: Estimate, sign: str = "") -> str:
     mean, margin = estimate
-    return _number(mean, sign) + (f" ±{_number(margin)}" if margin else "")
+    return _number(mean, sign) + (f" ±{margin:.{0 if margin >= 100 else 1}f}" if margin else "")
 
 
 def _change(difference: Estimate) -> Text:

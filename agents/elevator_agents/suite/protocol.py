@@ -87,7 +87,8 @@ def run_of(episodes: Sequence[dict[str, Any]], scenario: str, **facts: Any) -> R
         scenario=scenario,
         scenario_version=current_version(scenario),
         journey_times=[float(episode["journey_time"]) for episode in episodes],
-        **means | {"versions": library_versions()} | facts,
+        versions=library_versions(),
+        **means | facts,
     )
 
 

@@ -71,7 +71,7 @@ def _json_rows(text: str) -> Iterator[tuple[str, Any]]:
         data = json.loads(text)
     except (ValueError, RecursionError) as error:
         raise ScenarioError(f"not valid JSON: {error}") from None
-    whole = data if isinstance(data, dict) else {"runs": data}
+    whole: Any = data if isinstance(data, dict) else {"runs": data}
     shared = {"format_version": whole.get("format_version", FORMAT_VERSION)}
     for index, row in enumerate(validated(list[dict[str, Any]], whole.get("runs"), "runs")):
         yield f"runs[{index}]", shared | row
@@ -83,6 +83,7 @@ def _heading(cell: str) -> str:
 
 
 def _csv_rows(text: str) -> Iterator[tuple[str, Any]]:
+    spellings: dict[str, Any] = {}
     lines = text.splitlines(keepends=True)
     try:
         for separator in ",;\t|":
@@ -105,6 +106,8 @@ def _csv_rows(text: str) -> Iterator[tuple[str, Any]]:
                     for name, cell in zip(header, cells, strict=False)
                     if name in known and cell.strip()
                 }
+            if name := row.get("algorithm"):
+                row["algorithm"] = spellings.setdefault(str(name).casefold(), name)
             if "".join(cells).strip():
                 yield place, row
     except csv.Error as error:

@@ -1,11 +1,12 @@
 """Plans the jobs, and runs those that are not done."""
 
-import multiprocessing
+import signal
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor, ProcessPoolExecutor, as_completed
 from contextlib import contextmanager
 from dataclasses import asdict, replace
 from importlib.metadata import version
+from multiprocessing import get_context
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any
@@ -157,10 +158,12 @@ def _executor(workers: int, cluster: str | None) -> Iterator[Executor]:
     if cluster:
         from distributed import Client
 
-        with Client(cluster, set_as_default=False) as client:
+        with Client(cluster, set_as_default=False) as client:  # type: ignore[no-untyped-call]
             yield client.get_executor(pure=False)
         return
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"))
+    # Left to Python, a worker would answer Ctrl-C by starting on its next job.
+    stop_at_once = signal.SIGINT, signal.SIG_DFL
+    pool = ProcessPoolExecutor(workers, get_context("spawn"), signal.signal, stop_at_once)
     try:
         yield pool
     finally:
