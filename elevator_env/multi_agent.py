@@ -41,12 +41,13 @@ class ElevatorParallelEnv(ParallelEnv[str, Values, Any]):  # type: ignore[misc]
         self.render_mode = render_mode
         self.possible_agents = [f"car_{car}" for car in range(layout.max_cars)]
         self.agents: list[str] = []
-        self.state_space = whole = layout.observation_space()
+        self.state_space = layout.observation_space()
         self._state: Values | None = None
         self._identities = np.eye(layout.max_cars, dtype=np.float32)
         size = len(self._by_car(np.zeros(layout.size, np.float32))[0])
+        largest = float(np.finfo(np.float32).max)
         self.observation_spaces = {
-            agent: spaces.Box(whole.low[0], whole.high[0], (size,), np.float32)
+            agent: spaces.Box(-largest, largest, (size,), np.float32)
             for agent in self.possible_agents
         }
         self.action_spaces = {

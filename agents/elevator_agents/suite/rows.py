@@ -106,8 +106,8 @@ def _csv_rows(text: str) -> Iterator[tuple[str, Any]]:
                     for name, cell in zip(header, cells, strict=False)
                     if name in known and cell.strip()
                 }
-            if name := row.get("algorithm"):
-                row["algorithm"] = spellings.setdefault(str(name).casefold(), name)
+            if typed := row.get("algorithm"):
+                row["algorithm"] = spellings.setdefault(str(typed).casefold(), typed)
             if "".join(cells).strip():
                 yield place, row
     except csv.Error as error:
