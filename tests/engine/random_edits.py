@@ -2,6 +2,7 @@
 
 import math
 import random
+from contextlib import suppress
 from dataclasses import dataclass
 
 from elevator_engine import (
@@ -24,6 +25,7 @@ from elevator_engine import (
     RouteLeg,
     ServiceMode,
     SimConfig,
+    SimError,
     Simulation,
     StopConfig,
 )
@@ -254,6 +256,16 @@ def _spawn_with_route(sim, p):
     sim.spawn_rider_with_route(origin, route.destination if route.legs else origin, 80.0, route)
 
 
+def _settle_everyone(sim, p):
+    """Some then set out again."""
+    for rider in sim.world.riders:
+        if str(rider.phase) in ("arrived", "abandoned") and rider.current_stop:
+            sim.settle_rider(rider.id)
+            if p.chance(0.5):
+                with suppress(SimError):
+                    sim.reroute_rider(rider.id, p.route(rider.current_stop))
+
+
 def _tune_car(sim, p):
     field, value = p.choice(list(p.car_settings().items()))
     setattr(sim.world.elevator(p.car()), field, p.number(value))
@@ -312,10 +324,11 @@ TRAFFIC = {
     "schedule_riders": _schedule,
 }
 EDITS = TRAFFIC | {
-    "reroute": _call("reroute", P.traveller, P.stop),
+    "reroute": _call("reroute", lambda p: p.rider("waiting"), P.stop),
     "set_rider_route": _with_route("set_rider_route", P.traveller),
     "settle_rider": _call("settle_rider", lambda p: p.rider("arrived", "abandoned")),
     "reroute_rider": _with_route("reroute_rider", lambda p: p.rider("resident")),
+    "settle_everyone": _settle_everyone,
     "despawn_rider": _call("despawn_rider", lambda p: p.one(p.rider, p.traveller)()),
     "set_rider_access": _call("set_rider_access", P.traveller, _stops),
     "tune_rider": _tune_rider,

@@ -9,6 +9,7 @@ import sys
 import time
 from itertools import permutations
 
+import hypothesis
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import (
@@ -220,6 +221,8 @@ def test_no_sequence_of_calls_breaks_the_simulation():
         max_examples=25 if long else 15,
         stateful_step_count=30,
         derandomize=not long,
+        # Shrinking these examples takes many minutes, and each step names its edits anyway.
+        phases=[hypothesis.Phase.generate],
         deadline=None,
         database=None,
         suppress_health_check=list(HealthCheck),
@@ -228,4 +231,4 @@ def test_no_sequence_of_calls_breaks_the_simulation():
     run_state_machine_as_test(Machine, settings=profile)
     while long and time.monotonic() < end:
         run_state_machine_as_test(Machine, settings=profile)
-    print(f"{Machine.examples} examples")
+        print(f"{Machine.examples} examples", flush=True)

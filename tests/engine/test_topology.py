@@ -240,6 +240,18 @@ def test_those_waiting_at_a_removed_stop_give_up_and_residents_lose_it():
     check_all(sim)
 
 
+@pytest.mark.parametrize(("removed", "end"), [(0, 3), (1, 3), (3, 2)])
+def test_a_walk_survives_the_removal_of_any_stop_on_its_route(removed, end):
+    sim = bank()
+    stops = sim.stops
+    route = Route([walk(sim, 0, 1), RouteLeg(stops[1], stops[3], 0)])
+    rider = sim.spawn_rider_with_route(stops[0], stops[3], 75.0, route)
+    sim.remove_stop(stops[removed])
+    check_all(sim)
+    finish(sim)
+    assert (sim.world.rider(rider).current_stop, sim.metrics.total_delivered) == (stops[end], 1)
+
+
 def test_a_stop_in_a_reused_slot_inherits_nothing():
     sim = bank(starts=(0, 0), reposition=ReturnToLobby(3))
     old, (first, second) = sim.stops[3], sim.elevators

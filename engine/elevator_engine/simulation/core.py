@@ -1,5 +1,6 @@
 """What every part of `Simulation` shares: the state, and the checks that guard it."""
 
+import math
 from collections.abc import Iterable
 from functools import cached_property
 from numbers import Integral
@@ -20,7 +21,8 @@ from elevator_engine.errors import (
 )
 from elevator_engine.event_bus import EventBus
 from elevator_engine.extensions import Extensions
-from elevator_engine.ids import SLOT_BITS, SLOT_MASK, EntityId, Kind
+from elevator_engine.ids import KIND_SHIFT, SLOT_BITS, SLOT_MASK, EntityId, Kind
+from elevator_engine.kernels.basics import in_service
 from elevator_engine.kernels.room import event_room, log_room
 from elevator_engine.metrics import fold_samples
 from elevator_engine.planner import Planner
@@ -31,8 +33,10 @@ from elevator_engine.world import World
 
 MAX_RIDERS = 1 << SLOT_BITS - 1
 """Half of what an id can address, because the table grows by doubling."""
+_STOP = Kind.STOP.value
 _SPARE_EVENTS = 1024
 _SPARE_ROWS = 256
+_DERIVED = ("planner", "blueprint", "_service_planners", "_sample_cars", "_largest_capacity")
 _NOT_FOUND: dict[Kind, type[EntityNotFound]] = {
     Kind.STOP: NotAStop,
     Kind.ELEVATOR: NotAnElevator,
@@ -95,6 +99,9 @@ class Core:
         return slot
 
     def stop_slot(self, stop: EntityId) -> int:
+        # Spawning spends much of its time here, so the usual case comes first.
+        if type(stop) is EntityId and stop >> KIND_SHIFT == _STOP and stop in self.catalog.names:
+            return stop & SLOT_MASK
         return self.slot(stop, Kind.STOP)
 
     def _stop_slots(self, stops: Iterable[EntityId], name: str) -> list[int]:
@@ -141,6 +148,18 @@ class Core:
         """Routes over what certain cars serve, by the slots of those cars."""
         return {}
 
+    @cached_property
+    def _sample_cars(self) -> list[int]:
+        """One slot for each set of cars in service that would all admit the same riders."""
+        restricted = self.state.array("links")["restricted"]
+        cars = (car for car in self.state.cars if in_service(car))
+        kinds = {(c.line, c.weight_capacity, restricted[c.slot].tobytes()): c.slot for c in cars}
+        return list(kinds.values())
+
+    @cached_property
+    def _largest_capacity(self) -> float:
+        return max((car.weight_capacity for car in self.state.cars if car.id), default=math.inf)
+
     def _lines(self) -> list[tuple[Line, set[int]]]:
         return [
             (self.state.lines[line & SLOT_MASK], {stop & SLOT_MASK for stop in served})
@@ -158,7 +177,7 @@ class Core:
     def reindex(self) -> None:
         """Bring everything derived from the topology up to date."""
         building.reindex(self.state, self.catalog)
-        for name in ("planner", "blueprint", "_service_planners"):
+        for name in _DERIVED:
             vars(self).pop(name, None)
 
     def count_edit(self) -> None:

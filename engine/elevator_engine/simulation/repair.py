@@ -155,11 +155,11 @@ class Repair(Rerouting):
     def _put_out(self, rider: Rider) -> None:
         """Take the rider from their car to the nearest stop, an open one of its line if any."""
         state = self.state
-        car, living = state.cars[rider.car], state.shaft[: state.counts.stops]
-        line = self.catalog.serves[EntityId(state.lines[car.line].id)]
-        enabled = {stop for stop in living if not state.stops[stop].disabled}
-        stops = enabled.intersection(stop & SLOT_MASK for stop in line) or enabled or living
-        rider.stop = self._nearest(car.position, stops)
+        car, living = state.cars[rider.car], state.array("shaft")[: state.counts.stops]
+        line = np.array(self.catalog.serves[EntityId(state.lines[car.line].id)], int) & SLOT_MASK
+        enabled = ~state.array("stops")["disabled"]
+        choices = line[enabled[line]], living[enabled[living]], living
+        rider.stop = self._nearest(car.position, next(stops for stops in choices if len(stops)))
         emit(state, EventKind.RIDER_EJECTED, rider.id, car.id, state.stops[rider.stop].id)
         leave_car(state, car, rider)
 
@@ -185,12 +185,8 @@ class Repair(Rerouting):
         If it is about to be removed, a rider for whom there is none gives up.
         """
         self.reindex()
-        riders = self.state.riders
-        affected = [
-            slot
-            for slot in self._riders_in(RiderPhase.WAITING, *ABOARD, *IN_TRANSIT)
-            if stop in (riders[slot].stop, *(hop.to for hop in self._path_of(riders[slot])))
-        ]
+        travellers = self._riders_in(RiderPhase.WAITING, *ABOARD, *IN_TRANSIT)
+        affected = [slot for slot in travellers if self._needs(self.state.riders[slot], stop)]
         for slot in affected:
             rider = self._rider(slot)
             self._invalidate(rider, stop, reason)
@@ -199,6 +195,10 @@ class Repair(Rerouting):
             elif reason == RouteInvalidReason.STOP_REMOVED:
                 self._give_up(rider)
         self._restore_order(affected)
+
+    def _needs(self, rider: Rider, stop: int) -> bool:
+        waits_there = rider.phase == RiderPhase.WAITING and rider.stop == stop
+        return waits_there or any(hop.to == stop for hop in self._path_of(rider))
 
     def _way_round(self, rider: Rider) -> Path:
         if rider.phase == RiderPhase.WAITING:

@@ -9,7 +9,6 @@ import numpy as np
 from elevator_engine.ids import SLOT_MASK, EntityId
 from elevator_engine.kernels.basics import (
     append,
-    cars_of,
     emit,
     hall_at,
     in_service,
@@ -23,7 +22,6 @@ from elevator_engine.kernels.riders import (
     abandon,
     bind,
     count_bound,
-    is_servable,
     leave_queue,
     patience_deadline,
     start_leg,
@@ -32,7 +30,7 @@ from elevator_engine.kernels.riders import (
 from elevator_engine.planner import Hop, Path, Planner
 from elevator_engine.simulation.core import Core
 from elevator_engine.state.codes import NEVER, NONE, EventKind, RiderPhase, RouteInvalidReason
-from elevator_engine.state.records import Leg, Rider
+from elevator_engine.state.records import Car, Leg, Rider
 
 ABOARD = (RiderPhase.BOARDING, RiderPhase.RIDING)
 IN_TRANSIT = (RiderPhase.EXITING, RiderPhase.WALKING)
@@ -151,7 +149,7 @@ class Rerouting(Core):
             self._follow(slot, (Hop(rider.leg_to, group, rider.line), *rest))
         elif rider.disabled:
             rider.stranded, rider.deadline = True, NEVER
-        elif is_servable(state, rider):
+        elif any(could_carry(state, car, rider) for car in self._fleet_for(rider)):
             if rider.stranded:
                 self._set_stranded(rider, False)
         elif path := self._detour(rider, rider.stop):
@@ -161,16 +159,19 @@ class Rerouting(Core):
         elif not rider.stranded:
             self._strand(rider)
 
+    def _fleet_for(self, rider: Rider) -> list[Car]:
+        cars = self.state.cars
+        return [car for slot in self._sample_cars if (car := cars[slot]).group == rider.group]
+
     def _strand(self, rider: Rider) -> None:
-        state = self.state
-        fleet = [car for car in cars_of(state, state.groups[rider.group]) if in_service(car)]
+        state, fleet = self.state, self._fleet_for(rider)
         reasons = [refusal(state, car, rider, 0.0) for car in fleet]
         if max(reasons, default=0) > 0:
             reject(state, fleet[reasons.index(max(reasons))], rider, max(reasons))
         else:
             affected = rider.stop if state.stops[rider.stop].disabled else rider.leg_to
             self._invalidate(rider, affected, RouteInvalidReason.NO_ALTERNATIVE)
-        if rider.weight > max((c.weight_capacity for c in state.cars if c.id), default=np.inf):
+        if rider.weight > self._largest_capacity:
             leave_queue(state, rider, 0)
             abandon(state, rider)
         else:
@@ -214,8 +215,7 @@ class Rerouting(Core):
 
     def _planner_for(self, rider: Rider, start: int) -> Planner:
         state = self.state
-        able = (c for c in state.cars if in_service(c) and c.weight_capacity >= rider.weight)
-        cars = tuple(car.slot for car in able)
+        cars = tuple(n for n in self._sample_cars if state.cars[n].weight_capacity >= rider.weight)
         if cars not in self._service_planners:
             served = state.array("links")["served"]
             self._service_planners[cars] = self._plan(
@@ -230,6 +230,7 @@ class Rerouting(Core):
 
     def _nearest(self, position: float, stops: Iterable[int]) -> int:
         """Of two stops equally near, the lower. NONE if there are none."""
-        rows = self.state.stops
-        ranked = ((abs(rows[s].position - position), rows[s].position, s) for s in stops)
-        return min(ranked, default=(0.0, 0.0, NONE))[2]
+        slots = np.fromiter(stops, np.int64)
+        heights = self.state.array("stops")["position"][slots]
+        order = np.lexsort((slots, heights, abs(heights - position)))
+        return int(slots[order[0]]) if len(slots) else NONE

@@ -78,9 +78,12 @@ class Topology(Controllers, Service, Traffic, Network):
         self._divert(slot, RouteInvalidReason.STOP_REMOVED)
         self._repair()
         for rider in members(state.riders, state.counts.in_transit):
-            if rider.stop == slot and rider.leg_to == slot:
+            # Left are those who have just been delivered there, or are walking away from it.
+            if rider.leg_to == slot:
                 unlink(state, state.counts.in_transit, rider)
                 rider.phase, rider.car = RiderPhase.ARRIVED, NONE
+            elif rider.stop == slot:
+                rider.stop = rider.leg_to
         position = state.stops[slot].position
         building.remove_stop(state, self.catalog, stop)
         self.reindex()
