@@ -5,14 +5,16 @@ edits between ticks run the tick's own code, uncompiled. An `Entry` is a compile
 Python calls; each costs seconds to compile, so there are few.
 """
 
+import gc
 import hashlib
 import inspect
 import os
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from enum import EnumMeta
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from types import FunctionType
 from typing import Annotated, Any, Generic, ParamSpec, TypeVar, cast
@@ -54,6 +56,16 @@ _kernels: dict[Callable[..., Any], Any] = {}
 _compiling = threading.RLock()
 
 
+@cache
+def _source(file: str | Path) -> bytes:
+    """Read when the file is imported, so a later edit cannot lend its hash to the older code."""
+    return Path(file).read_bytes()
+
+
+_STATE_FILES = Path(native.__file__).parent.glob("*.py")
+_MACHINERY = tuple(map(_source, (__file__, linking.__file__, lowering.__file__, *_STATE_FILES)))
+
+
 class _Kernel(CPUDispatcher):  # type: ignore[misc]
     """Takes every integer as 64 bits, so that each kernel is compiled once."""
 
@@ -64,6 +76,7 @@ class _Kernel(CPUDispatcher):  # type: ignore[misc]
 
 
 def _register(function: F, **options: Any) -> F:
+    _source(function.__code__.co_filename)
     # Left unset, `forceinline` is inherited, and every call of every kernel becomes a copy of it.
     options = _OPTIONS | {"no_cpython_wrapper": True, "forceinline": False} | options
     _kernels[function] = _Kernel(function, targetoptions=options, pipeline_class=KernelCompiler)
@@ -101,6 +114,7 @@ class Entry(Generic[P, R]):
 
     def __init__(self, function: Callable[P, R]) -> None:
         self.function = function
+        _source(function.__code__.co_filename)
         *arguments, result = map(_numba_type, inspect.get_annotations(function).values())
         self._signature = result(*arguments)
         self._symbol = f"{function.__module__}.{function.__name__}"
@@ -122,11 +136,24 @@ class Entry(Generic[P, R]):
                 what = (self.function.__doc__ or "").partition("\n")[0].rstrip(".").lower()
                 print(f"elevator-env: compiling {what}, once only ...", file=sys.stderr)
             _keep_in(folder, dispatcher)
-            call = dispatcher.compile(self._signature)
+            with _without_garbage_collection():
+                call = dispatcher.compile(self._signature)
             self._result = dispatcher.overloads[self._signature.args]  # owns the machine code
             wrapper = self._result.fndesc.llvm_cfunc_wrapper_name
             add_symbol(self._symbol, self._result.library.get_pointer_to_function(wrapper))
             return cast(Callable[P, R], call)
+
+
+@contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    """Compiling makes millions of objects and frees few, so looking for garbage only slows it."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
 
 
 def rows_of(record: type) -> Any:
@@ -163,14 +190,13 @@ def _inspect(entry: Any) -> tuple[str, set[Entry[..., Any]]]:
 
     Numba's own cache notices only edits to the entry's file.
     """
-    files = {Path(__file__), Path(linking.__file__), Path(lowering.__file__)}
-    files |= set(Path(native.__file__).parent.glob("*.py"))
+    sources = set(_MACHINERY)
     facts = {entry.__qualname__, str(Path(entry.__code__.co_filename))}
     facts |= {numba.__version__, sys.version, f"bounds {numba.config.BOUNDSCHECK}"}
     seen, pending, entries = {entry}, [entry], set()
     while pending:
         function = pending.pop()
-        files.add(Path(function.__code__.co_filename))
+        sources.add(_source(function.__code__.co_filename))
         for name in function.__code__.co_names:
             value = function.__globals__.get(name)
             if isinstance(value, FunctionType) and value in _kernels and value not in seen:
@@ -181,6 +207,5 @@ def _inspect(entry: Any) -> tuple[str, set[Entry[..., Any]]]:
                 facts.add(f"{name} {value._signature}")
             elif isinstance(value, EnumMeta | int | float | tuple | np.dtype):
                 facts.add(f"{name} {list(value) if isinstance(value, EnumMeta) else value}")
-    sources = sorted(file.read_bytes() for file in files)
-    digest = hashlib.sha256(repr(sorted(facts)).encode() + b"".join(sources))
+    digest = hashlib.sha256(repr(sorted(facts)).encode() + b"".join(sorted(sources)))
     return digest.hexdigest()[:20], entries

@@ -68,6 +68,13 @@ def test_an_edited_callee_or_constant_is_compiled_afresh(project):
     assert finish(start(project))[0] == 1150
 
 
+def test_code_imported_before_an_edit_is_not_cached_as_the_edited_code(project):
+    edited = FILES["helper"].replace("2 * x", "30 * x")
+    edit = f"import pathlib; pathlib.Path('helper.py').write_text({edited!r})"
+    (project / "main.py").write_text(FILES["main"].replace("print(", f"{edit}\nprint("))
+    assert [finish(start(project))[0] for _ in range(2)] == [110, 250]
+
+
 def test_a_cache_that_cannot_be_written_is_only_slow(project):
     answer, said = finish(start(project, cache="main.py/cache"))
     assert answer == 110
