@@ -85,7 +85,7 @@ class Layout(Settings):
         """How many values each part of an action has."""
         return self.max_stops + (self.view == "dispatch")
 
-    def observation_space(self) -> spaces.Box:
+    def observation_space(self) -> spaces.Space[Any]:
         """Queues and waits have no natural bound."""
         return spaces.Box(-_LARGEST, _LARGEST, (self.size,), np.float32)
 

@@ -1,6 +1,6 @@
 """The native vector environments: many worlds, one compiled call per thread."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from typing import Annotated, Any, ClassVar
 
 import numpy as np
@@ -95,7 +95,7 @@ class ElevatorVectorEnv(VectorEnv[Values, Any, NDArray[Any]]):
         options = options or {}
         seeds, scenarios = self._seeds(seed), self._chosen(options.get("scenario"))
         mask = self._reset_mask(options.get("reset_mask"))
-        rngs = {w: np_random(seeds[w])[0] for w in np.flatnonzero(mask) if seeds[w] is not None}
+        rngs = {w: np_random(one)[0] for w, one in enumerate(seeds) if mask[w] and one is not None}
         if isinstance(seed, int | np.integer):
             super().reset(seed=int(seed))
         outputs = self.worlds.outputs()
@@ -113,7 +113,7 @@ class ElevatorVectorEnv(VectorEnv[Values, Any, NDArray[Any]]):
     def _seeds(self, seed: int | Sequence[int | None] | None) -> list[int | None]:
         if seed is None or isinstance(seed, int | np.integer):
             return [None if seed is None else int(seed) + n for n in range(self.num_envs)]
-        if np.shape(seed) != (self.num_envs,):
+        if not isinstance(seed, Sized) or len(seed) != self.num_envs:
             raise InvalidConfig("seed", f"expected an integer or {self.num_envs} seeds")
         return [int(one) if isinstance(one, np.integer) else one for one in seed]
 
@@ -175,7 +175,7 @@ class ElevatorVectorEnv(VectorEnv[Values, Any, NDArray[Any]]):
         return info
 
     def _metrics(self, done: Flags) -> Info:
-        rows = [self.worlds.metrics(world) for world in np.flatnonzero(done)]
+        rows = [self.worlds.metrics(world) for world in self._ended]
         columns: Info = {}
         for key, example in rows[0].items():
             columns[key], columns[f"_{key}"] = np.zeros(self.num_envs, type(example)), done.copy()

@@ -42,9 +42,9 @@ class Worlds:
         self.episodes = np.zeros(count, Episode)
         self.actions = np.zeros((count, self.layout.action_width), np.int64)
         self.memos = self.layout.memos(count)
-        weights = astuple(validated(RewardWeights, self.options.reward, "reward"))  # type: ignore[call-overload]
+        reward: Any = validated(RewardWeights, self.options.reward, "reward")
         self.rules = np.array(
-            [(self.layout.as_shape(), self.options.ticks_per_step, *weights)], Rules
+            [(self.layout.as_shape(), self.options.ticks_per_step, *astuple(reward))], Rules
         )
         self._templates: OrderedDict[Scenario, tuple[Scenario, Simulation]] = OrderedDict()
         self._plans: dict[int, tuple[object, Assignments]] = {}

@@ -68,8 +68,8 @@ def onward_trip(
             return to_lobby, 1 - shared, shared
         end = state.floors[group.slot][group.stops - 1 if direction == UP else 0]
         return 0.5 * abs(state.stops[end].position - position), 1, 0
-    farthest, added, shared, seen, read = 0.0, 0, 0, 0, 0
-    for rider in riders_in(state, hall.riders):
+    farthest, added, shared, seen = 0.0, 0, 0, 0
+    for ahead, rider in enumerate(riders_in(state, hall.riders)):
         farthest = max(farthest, abs(state.stops[rider.leg_to].position - position))
         bit = 1 << (state.landings[group.slot][rider.leg_to].index & 31)
         if state.links[car.slot][rider.leg_to].pressed:
@@ -77,8 +77,7 @@ def onward_trip(
         elif not seen & bit:
             added += 1
         seen |= bit
-        read += 1
-        if read == RIDERS_READ:
+        if ahead + 1 == RIDERS_READ:
             break
     return farthest, added, shared
 

@@ -20,6 +20,7 @@ from elevator_engine.compiler import (
 )
 from elevator_engine.kernels.basics import cars_of, is_standing
 from elevator_engine.kernels.entries import ADVANCE, engine
+from elevator_engine.kernels.rules import accept
 from elevator_engine.state.codes import NEVER, NONE, Pause
 from elevator_engine.state.memory import State, world_at
 from elevator_engine.state.records import Group
@@ -184,11 +185,11 @@ def _give_all(
         if choice == shape.stops:
             continue
         legal = mask[index * (shape.stops + 1) + choice]
-        stop = state.floors[group.slot][choice if legal else 0]
-        if edited | is_standing(car) | (legal & (stop != car.target)):
+        if edited | is_standing(car):  # whether a car may open depends on those before it
             legal = give(state, group, car, choice)
         else:
-            car.asked, car.answered_at = False, state.clock.tick
+            stop = state.floors[group.slot][choice * legal]
+            accept(state, car, stop if legal & (stop != car.target) else NONE)
         illegal += not legal
     return illegal
 

@@ -102,7 +102,7 @@ def test_a_stop_and_a_car_can_be_added_within_the_spaces(view):
 )
 def test_an_edit_beyond_the_spaces_raises_and_changes_nothing(view, edit):
     env, twin = (midway(view, scenario=short("sky-lobby")) for _ in range(2))
-    with pytest.raises(SimError, match="max_stops|max_cars|room"):
+    with pytest.raises(SimError, match=r"max_stops|max_cars|room"):
         edit(env.sim)
     assert data_equivalence(*(play(e, at_random(e), 50) for e in (env, twin)), exact=True)
 

@@ -93,12 +93,18 @@ def has_choice(state: State, car: Car) -> bool:
 @kernel
 def answer(state: State, car: Car, stop: int) -> bool:
     """Give the car `stop`, or NONE. An illegal stop counts as NONE, and returns False."""
-    car.asked, car.choice, car.answered_at = False, NONE, state.clock.tick
     legal = stop != NONE and is_legal(state, car, stop)
-    if not legal or stop == car.target or (stop == car.stop and not would_open(state, car)):
+    accept(state, car, stop if legal else NONE)
+    return legal or stop == NONE
+
+
+@inline
+def accept(state: State, car: Car, stop: int) -> None:
+    """Give the car a stop that is known to be legal, or NONE."""
+    car.asked, car.choice, car.answered_at = False, NONE, state.clock.tick
+    if stop == NONE or stop == car.target or (stop == car.stop and not would_open(state, car)):
         carry_on(state, car)
     elif car.buttons or can_pick_up(state, car, stop, NONE):
         send(state, car, stop)
     else:
         park(state, car, stop)
-    return legal or stop == NONE

@@ -134,10 +134,12 @@ class Traffic(Rerouting):
             rows = np.concatenate([pending, rows], dtype=rows.dtype)
         if (np.diff(rows["tick"]) < 0).any():
             rows = rows[np.argsort(rows["tick"], kind="stable")]
-        ahead = min(len(rows), _ROOM_AHEAD)
+        # Round sizes recur, so episodes share their layouts and views.
+        room = -(-len(rows) // 128) * 128
+        ahead = min(room, _ROOM_AHEAD)
         logs = ahead + counts.travelling + 256
         state.reserve(
-            traffic=len(rows),
+            traffic=room,
             riders=counts.riders + ahead if counts.free_rider == NONE else 0,
             recent=logs,
             samples=logs + ahead,
