@@ -61,7 +61,6 @@ def make_learner(
         if needs.step_seconds
         else 1,
         features=True,
-        threads=1,
     )
     learner: MaskablePPO = MaskablePPO(
         ScorerPolicy,
