@@ -12,9 +12,9 @@ import gymnasium as gym
 import numpy as np
 
 from benchmarks.buildings import BUILDINGS, lunch, timed_ticks
-from benchmarks.engine import run, tick_seconds
 from benchmarks.measuring import Figure, Timer, require
 from elevator_agents import PolicyDispatch, evaluate
+from elevator_engine import Simulation
 from elevator_env import load_scenarios
 from elevator_env.registration import env_id
 from elevator_env.threads import available_cores
@@ -28,11 +28,11 @@ print(sum(row["delivered"] > 0 for row in evaluate("office", rivals, 25, threads
 
 def figures(timer: Timer) -> Iterator[Figure]:
     for building in BUILDINGS:
-        compiled = tick_seconds(timer, building, PolicyDispatch.pretrained())
+        compiled = _tick_seconds(timer, building, PolicyDispatch.pretrained())
         yield Figure("A tick of `run()`, the pretrained policy", compiled, "s", building)
         rng = np.random.default_rng(0)
         function = PolicyDispatch(lambda _, mask, rng=rng: rng.choice(np.flatnonzero(mask)))
-        seconds = _python_policy(timer, building, function)
+        seconds = _tick_seconds(timer, building, function)
         yield Figure("A tick of `run()`, a Python function as policy", seconds, "s", building)
         short = lunch(building).replace(seconds=timed_ticks(building) / 10)
         episodes = partial(evaluate, short, ["etd"], 4, threads=1)
@@ -46,10 +46,15 @@ def figures(timer: Timer) -> Iterator[Figure]:
         yield from _stable_baselines(timer)
 
 
-def _python_policy(timer: Timer, building: str, policy: PolicyDispatch) -> float:
-    """Such policies are slow and untrained, so they get a fifth of the time to pick someone up."""
-    ticks, sim = timed_ticks(building) // 5, lunch(building).simulation(policy, seed=0)
-    return timer.least(lambda s: run(ticks, s) + s.metrics.total_boarded, sim.clone) / ticks
+def _tick_seconds(timer: Timer, building: str, policy: PolicyDispatch) -> float:
+    """Untrained policies may deliver nobody, so moving the cars counts as their work."""
+    ticks = timed_ticks(building) // (5 if building == BUILDINGS[-1] else 1)
+
+    def drive(sim: Simulation) -> float:
+        sim.run(ticks)
+        return sim.metrics.total_distance
+
+    return timer.least(drive, lunch(building).simulation(policy, seed=0).clone) / ticks
 
 
 def _evaluation() -> float:
@@ -73,7 +78,7 @@ def _stable_baselines(timer: Timer) -> Iterator[Figure]:
     for building in BUILDINGS:
         env = gym.make(env_id("decision"), scenario=lunch(building))
         model = PolicyDispatch(MaskablePPO("MlpPolicy", env, n_steps=64, seed=0), env)
-        seconds = _python_policy(timer, building, model)
+        seconds = _tick_seconds(timer, building, model)
         yield Figure("A tick of `run()`, an SB3 model as policy", seconds, "s", building)
         envs = ElevatorVecEnv("decision", 128, lunch(building), threads=1)
         yield Figure("SB3 `VecEnv` of 128, decision view", _vec_env(timer, envs), "/s", building)

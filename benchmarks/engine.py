@@ -43,7 +43,7 @@ def step_and_drain(ticks: int, sim: Simulation) -> int:
     return sim.metrics.total_delivered
 
 
-def tick_seconds(timer: Timer, building: str, strategy: str | DispatchStrategy) -> float:
+def _tick_seconds(timer: Timer, building: str, strategy: str | DispatchStrategy) -> float:
     ticks, sim = timed_ticks(building), lunch(building).simulation(strategy, seed=0)
     return timer.least(partial(run, ticks), sim.clone) / ticks
 
@@ -58,8 +58,8 @@ def figures(timer: Timer) -> Iterator[Figure]:
 def _ticking(timer: Timer, building: str) -> Timings:
     for name in DISPATCH_STRATEGIES:
         if name != "lookahead" or building in BUILDINGS[:2]:  # it would take minutes
-            yield f"A tick of `run()`, `{name}`", tick_seconds(timer, building, name)
-    yield "A tick of `run()`, a Python `rank()`", tick_seconds(timer, building, Nearest())
+            yield f"A tick of `run()`, `{name}`", _tick_seconds(timer, building, name)
+    yield "A tick of `run()`, a Python `rank()`", _tick_seconds(timer, building, Nearest())
     ticks, sim = timed_ticks(building), lunch(building).simulation("etd", seed=0)
     stepping = timer.least(partial(step_and_drain, ticks), sim.clone)
     yield "`step()` and `drain_events()`", stepping / ticks

@@ -27,12 +27,12 @@ def figures(timer: Timer) -> Iterator[Figure]:
         memory = [_peak_bytes(partial(job, size)) for size in (1, 10)]
         for cost, (one, ten) in ("time", seconds), ("memory", memory):
             yield Figure(f"Ten times the {what}: {cost}", ten / one, "×", at_most=12)
-    episodes, days = (100, 8) if timer.quick else (1000, 30)
+    episodes, days = (180, 9) if timer.quick else (1000, 30)
     for what, job, length in [
         (f"{episodes:,} episodes", _many_episodes, episodes),
         (f"{days} simulated days", _many_days, days),
     ]:
-        times, megabytes = np.array(in_new_process(job, length)).T
+        times, megabytes = np.array(in_new_process(job, length))[1:].T  # the first loads the code
         quarter = len(times) // 4
         slowing = times[-quarter:].min() / times[:quarter].min()
         yield Figure(f"{what}: time, last quarter against first", slowing, "×", at_most=FLAT)
