@@ -154,6 +154,7 @@ class Worlds:
     def look(self, world: int, outputs: Outputs) -> None:
         """Observe a world without stepping it."""
         slot = int(self.episodes["group"][world])
+        self.sims[world].make_room()  # a car that has lost its choice sets off, with events
         outputs[0][world], outputs[1][world], _ = watch(self.sims[world], slot, self.layout)
         outputs[2][:, world] = 0.0
 

@@ -20,6 +20,7 @@ from elevator_engine.compiler import (
 )
 from elevator_engine.kernels.basics import cars_of, is_standing
 from elevator_engine.kernels.entries import ADVANCE, engine
+from elevator_engine.kernels.room import logs_are_full
 from elevator_engine.kernels.rules import accept
 from elevator_engine.state.codes import NEVER, NONE, Pause
 from elevator_engine.state.memory import State, world_at
@@ -136,6 +137,9 @@ def _play(
     if episode.status != Status.PAUSED:
         episode.has_action = episode.rewarded = episode.status != Status.FRESH
         episode.illegal = 0
+    if state.clock.logs_events and logs_are_full(state):  # answers emit events
+        episode.status, episode.pause = Status.PAUSED, Pause.UPKEEP
+        return
     episode.status = Status.AWAITING
     while True:
         if is_asking(state, group) and _take_turn(state, group, episode, shape, action, memo):

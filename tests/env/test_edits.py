@@ -116,6 +116,20 @@ def test_the_state_may_outgrow_its_memory(view):
     assert finish(env)["delivered"] > 300
 
 
+def test_logging_can_be_switched_on_at_a_question(view):
+    logs = []
+    for from_the_start in (True, False):
+        env = make(view)
+        env.sim.log_events = from_the_start
+        env.reset(seed=0)
+        env.sim.log_events = True
+        env.step(np.full(env.action_space.shape, 5))
+        play(env, at_random(env), 50)
+        logs.append([e for e in env.sim.drain_events() if type(e).__name__ != "ElevatorIdle"])
+    assert logs[0] == logs[1]
+    assert "ElevatorDeparted" in {type(event).__name__ for event in logs[0] if event.tick == 0}
+
+
 def test_ticks_run_by_hand_count_towards_the_next_step(view):
     env = midway(view)
     before = env.sim.current_tick
