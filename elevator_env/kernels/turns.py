@@ -3,6 +3,7 @@
 from elevator_engine.compiler import inline, kernel
 from elevator_engine.kernels.basics import cars_of
 from elevator_engine.kernels.rules import answer, has_choice
+from elevator_engine.kernels.strategies.nudges import overrule
 from elevator_engine.kernels.tick import DISPATCH
 from elevator_engine.state.codes import NEVER, NONE
 from elevator_engine.state.memory import State
@@ -31,7 +32,8 @@ def next_asked(state: State, group: Group) -> int:
 def give(state: State, group: Group, car: Car, index: int) -> bool:
     """Give the car the group's stop with this index; returns whether that was legal."""
     if 0 <= index < group.stops:
-        return answer(state, car, state.floors[group.slot][index])
+        stop = state.floors[group.slot][index]
+        return overrule(state, group, car, stop) if group.advised else answer(state, car, stop)
     answer(state, car, NONE)
     return False
 

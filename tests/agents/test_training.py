@@ -12,7 +12,7 @@ from elevator_agents.policy import Policy, PolicyError
 from elevator_agents.seeds import evaluation_seeds, training_seed, validation_seeds
 from elevator_agents.training import network, resume, run
 from elevator_agents.training.checkpoint import Checkpoint
-from elevator_agents.training.rollouts import Rollouts
+from elevator_agents.training.buffer import PackedBuffer
 from elevator_agents.training.validation import validate
 from elevator_engine import InvalidConfig
 from elevator_env import load_scenario, load_scenarios
@@ -143,7 +143,7 @@ def test_the_torch_scorer_and_the_compiled_one_choose_alike(name):
     policy = make_policy(
         noise=0.5, view=layout.view, step_seconds=(layout.view == "dispatch" and 1.0) or None
     )
-    scorer = network.Scorer((16, 8))
+    scorer = network.Scorer((16, 8), {})
     scorer.adopt(policy.weights)
     observations, info = envs.reset(seed=0)
     for _ in range(300):
@@ -156,7 +156,7 @@ def test_the_torch_scorer_and_the_compiled_one_choose_alike(name):
 
 def test_returns_are_discounted_by_time():
     box, choice = gym.spaces.Box(0, 1), gym.spaces.Discrete(2)
-    buffer = Rollouts(3, box, choice, "cpu", latest=None, horizon=10.0, trace=np.inf)
+    buffer = PackedBuffer(3, box, choice, "cpu", latest=None, horizon=10.0, trace=np.inf)
     buffer.seconds[:, 0], buffer.rewards[:, 0] = [0.0, 10.0, 20.0], [1.0, 2.0, 3.0]
     buffer.compute_returns_and_advantage(torch.tensor([5.0]), np.array([False]))
     # Each reward is discounted to the middle of its step.

@@ -27,9 +27,13 @@ def train(
     out: Annotated[
         Path | None, _option("An empty or new folder; by default one under runs/.", "FOLDER")
     ] = None,
-    steps: Annotated[int | None, _option("The budget in steps; by default 5 million.")] = None,
+    steps: Annotated[int | None, _option("The budget in steps; by default a few million.")] = None,
     minutes: Annotated[float | None, _option("The budget in minutes of training.")] = None,
     seed: Annotated[int | None, _option("With --steps, the same seed gives the same run.")] = None,
+    method: Annotated[
+        Literal["ppo", "rollouts"] | None,
+        _option("ppo (the default), or rollouts, which learns where route_etd can be bettered."),
+    ] = None,
     view: Annotated[
         Literal["decision", "dispatch"] | None,
         _option("decision (the default) asks one car at a time; dispatch is the per-tick view."),
@@ -59,9 +63,9 @@ def train(
     dates: Dates = None,
     as_json: Json = False,
 ) -> None:
-    """Train a dispatcher with MaskablePPO, and keep the best policy found."""
+    """Train a dispatcher, and keep the best policy found."""
     named: dict[str, Any] = {"steps": steps, "minutes": minutes, "seed": seed, "view": view}
-    named |= {"observe": observe}
+    named |= {"method": method, "observe": observe}
     named |= {"ticks_per_step": ticks_per_step, "control": control, "device": device}
     settings = _given(named) | dict(map(_parsed, setting or ()))
     reading = _given({"passengers": passengers, "window": window, "part": part, "dates": dates})

@@ -60,9 +60,10 @@ def any_overdue(state: State, group: Group, patience: int) -> bool:
 
 
 @kernel
-def _choose(
+def choose_stop(
     state: State, group: Group, car: Car, net: Weights, values: Singles, scratch: Singles
 ) -> int:
+    """Leaves the car's context and rows in `values`."""
     for index in range(len(values)):
         values[index] = 0.0
     rows, context = rows_in(values, CONTEXT, FEATURE_ROW), rows_in(values, 0, CONTEXT_ROW)[0]
@@ -77,7 +78,7 @@ def _answer_in_turn(
     slot = next_asked(state, group)
     while slot != NONE:
         car = state.cars[slot]
-        give(state, group, car, _choose(state, group, car, net, values, scratch))
+        give(state, group, car, choose_stop(state, group, car, net, values, scratch))
         slot = next_asked(state, group)
 
 
@@ -87,5 +88,5 @@ def _answer_together(
 ) -> None:
     for car in cars_of(state, group):
         if is_assignable(state, car):
-            index = _choose(state, group, car, net, values, scratch)
+            index = choose_stop(state, group, car, net, values, scratch)
             car.choice = state.floors[group.slot][index] if index < group.stops else NONE

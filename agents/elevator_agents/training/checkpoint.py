@@ -11,9 +11,9 @@ from typing import Any, Self
 import safetensors.torch
 import torch
 from safetensors import SafetensorError, safe_open
-from stable_baselines3.common.policies import BasePolicy
 
 from elevator_agents.policy import PolicyError
+from elevator_agents.training.learner import Learner
 from elevator_agents.training.settings import TrainSettings
 from elevator_engine import InvalidConfig
 from elevator_engine.config import NonNegative, Settings, Tick, validated
@@ -59,10 +59,10 @@ class Checkpoint(Settings):
     best_journey_time: NonNegative | None = None
     best_steps: Tick = 0
 
-    def save(self, folder: Path, policy: BasePolicy) -> None:
-        tensors = {f"network.{name}": value for name, value in policy.state_dict().items()}
-        for name, parameter in policy.named_parameters():
-            moments = policy.optimizer.state.get(parameter, {})
+    def save(self, folder: Path, learner: Learner) -> None:
+        tensors = {f"network.{name}": value for name, value in learner.network.state_dict().items()}
+        for name, parameter in learner.network.named_parameters():
+            moments = learner.optimizer.state.get(parameter, {})
             tensors |= {f"optimizer.{name}.{key}": value for key, value in moments.items()}
         tensors = {name: value.detach().cpu().contiguous() for name, value in tensors.items()}
         run = json.dumps(asdict(self))
@@ -93,13 +93,14 @@ def _digest(run: str, tensors: dict[str, torch.Tensor]) -> str:
     return hashlib.sha256(b"".join(parts)).hexdigest()
 
 
-def restore(policy: BasePolicy, tensors: dict[str, torch.Tensor]) -> None:
-    """Give a new policy a checkpoint's network and optimiser."""
+def restore(learner: Learner, tensors: dict[str, torch.Tensor]) -> None:
+    """Give a new learner a checkpoint's network and optimiser."""
+    device = next(learner.network.parameters()).device
 
     def under(prefix: str) -> dict[str, torch.Tensor]:
         found = {name: value for name, value in tensors.items() if name.startswith(prefix)}
-        return {name.removeprefix(prefix): value.to(policy.device) for name, value in found.items()}
+        return {name.removeprefix(prefix): value.to(device) for name, value in found.items()}
 
-    policy.load_state_dict(under("network."))
-    for name, parameter in policy.named_parameters():
-        policy.optimizer.state[parameter] = under(f"optimizer.{name}.")
+    learner.network.load_state_dict(under("network."))
+    for name, parameter in learner.network.named_parameters():
+        learner.optimizer.state[parameter] = under(f"optimizer.{name}.")

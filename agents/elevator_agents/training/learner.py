@@ -1,19 +1,28 @@
-"""Puts MaskablePPO together with the scorer, its environments and its returns."""
+"""What a run needs of a learning method."""
 
-from collections.abc import Callable
+from abc import ABC, abstractmethod
 
 import numpy as np
 import torch
-from sb3_contrib import MaskablePPO
+from stable_baselines3.common.logger import Logger
 
+from elevator_agents.kernels.scorer import Weights
 from elevator_agents.policy import Description
-from elevator_agents.seeds import training_seed
-from elevator_agents.training.network import ScorerPolicy
-from elevator_agents.training.returns import TimedVecEnv
-from elevator_agents.training.rollouts import Rollouts
 from elevator_agents.training.settings import TrainSettings
 from elevator_engine import InvalidConfig
 from elevator_env.scenarios import ScenarioSource
+
+
+class Learner(ABC):
+    network: torch.nn.Module
+    optimizer: torch.optim.Optimizer
+
+    @abstractmethod
+    def improve(self, spent: float, logger: Logger) -> int:
+        """Learn for a moment, with this share of the budget gone; returns the steps taken."""
+
+    @abstractmethod
+    def weights(self) -> Weights: ...
 
 
 def describe(source: ScenarioSource, settings: TrainSettings) -> Description:
@@ -39,51 +48,9 @@ def describe(source: ScenarioSource, settings: TrainSettings) -> Description:
     )
 
 
-def make_learner(
-    source: ScenarioSource, settings: TrainSettings, progress: Callable[[], float], stage: int = 0
-) -> MaskablePPO:
-    """`progress` gives the share of the budget that is spent."""
-    needs = describe(source, settings)
+def require_device(device: str) -> None:
     try:
-        torch.zeros(1, device=settings.device)
+        torch.zeros(1, device=device)
     except (RuntimeError, AssertionError) as error:
         reason = str(error).partition("\n")[0]
-        raise InvalidConfig("device", f"cannot use {settings.device!r}: {reason}") from None
-    env = TimedVecEnv(
-        settings.view,
-        settings.envs,
-        source,
-        weights=settings.reward,
-        control=needs.control,
-        observe=needs.observe,
-        advice=needs.advice,
-        ticks_per_step=round(needs.step_seconds * source.ticks_per_second)
-        if needs.step_seconds
-        else 1,
-        features=True,
-    )
-    learner: MaskablePPO = MaskablePPO(
-        ScorerPolicy,
-        env,
-        learning_rate=lambda _: settings.learning_rate * max(1.0 - progress(), 0.0),
-        n_steps=settings.rollout_steps,
-        batch_size=settings.batch_size,
-        n_epochs=settings.epochs,
-        clip_range=settings.clip_range,
-        ent_coef=settings.entropy,
-        max_grad_norm=5.0,
-        rollout_buffer_class=Rollouts,
-        rollout_buffer_kwargs={
-            "latest": lambda: (learner.policy.seen, env.seconds),
-            "horizon": settings.horizon_seconds,
-            "trace": settings.trace_seconds,
-        },
-        policy_kwargs={
-            "layout": env.native.layout,
-            "hidden": settings.hidden,
-            "advice": needs.advice,
-        },
-        seed=training_seed(settings.seed, stage),
-        device=settings.device,
-    )
-    return learner
+        raise InvalidConfig("device", f"cannot use {device!r}: {reason}") from None

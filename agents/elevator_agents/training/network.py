@@ -1,6 +1,6 @@
 """The scorer and its critic, as a MaskablePPO policy."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
 import torch
@@ -15,10 +15,10 @@ from elevator_env.layout import CONTEXT_NAMES, FEATURE_NAMES, Layout
 _FIRST_GUESS = {"unclaimed": 2.0, "soonest": 4.0, "default": 3.5, "flight": -1.5}
 """The linear term starts as "take the nearest unclaimed call, or else carry on"."""
 _FIRST_GUESS_ADVISED = {
-    "advised": 2.5,
-    "unclaimed": 1.5,
-    "soonest": 1.5,
-    "default": 1.5,
+    "advised": 3.5,
+    "unclaimed": 1.0,
+    "soonest": 0.5,
+    "default": 1.0,
     "flight": -1.0,
 }
 _FIRST_IDLE_SCORE = 3.5
@@ -61,25 +61,31 @@ class Packed(NamedTuple):
 class Scorer(nn.Module):
     """The torch twin of `kernels.scorer`."""
 
-    def __init__(self, hidden: tuple[int, int], advice: bool = False) -> None:
+    def __init__(self, hidden: tuple[int, int], guess: Mapping[str, float]) -> None:
+        """The linear term starts as `guess`."""
         super().__init__()
-        guess = _FIRST_GUESS_ADVISED if advice else _FIRST_GUESS
         self.row = nn.Linear(len(LEARNED_FEATURES), hidden[0], bias=False)
         self.context = nn.Linear(len(CONTEXT_NAMES), hidden[0])
         self.hidden = nn.Linear(*hidden)
         self.output = nn.Parameter(torch.randn(hidden[1]) * 0.05)
         self.linear = nn.Parameter(torch.tensor([guess.get(n, 0.0) for n in LEARNED_FEATURES]))
         self.idle = nn.Parameter(
-            torch.tensor([0.0] * len(CONTEXT_NAMES) + [0.0 if advice else _FIRST_IDLE_SCORE])
+            torch.tensor(
+                [0.0] * len(CONTEXT_NAMES) + [0.0 if "advised" in guess else _FIRST_IDLE_SCORE]
+            )
         )
+
+    def learned(self, shared: Tensor, rows: Tensor) -> Tensor:
+        """The learned part of each row's score, given its context's share of the first layer."""
+        inputs = rows[:, :-1]
+        second: Tensor = self.hidden(torch.addmm(shared, inputs, self.row.weight.T).relu_())
+        return second.relu_() @ self.output + inputs @ self.linear
 
     def forward(self, packed: Packed, stops: int, may_pass: bool) -> Tensor:
         """Scores by car and stop."""
         contexts, _, rows, car, stop = packed
-        learned = rows[:, :-1]
-        first = torch.addmm(self.context(contexts).index_select(0, car), learned, self.row.weight.T)
-        second = self.hidden(first.relu_()).relu_()
-        scores = second @ self.output + learned @ self.linear + OVERDUE_WEIGHT * rows[:, -1]
+        shared = self.context(contexts).index_select(0, car)
+        scores = self.learned(shared, rows) + OVERDUE_WEIGHT * rows[:, -1]
         logits = rows.new_full((len(contexts), stops), _ILLEGAL).index_put((car, stop), scores)
         if not may_pass:
             return logits
@@ -149,7 +155,8 @@ class ScorerPolicy(MaskableActorCriticPolicy):
         super().__init__(*args, **kwargs)
 
     def _build(self, lr_schedule: Schedule) -> None:
-        self.scorer, self.critic = Scorer(self.hidden, self.advice), Critic(2 * self.hidden[0])
+        guess = _FIRST_GUESS_ADVISED if self.advice else _FIRST_GUESS
+        self.scorer, self.critic = Scorer(self.hidden, guess), Critic(2 * self.hidden[0])
         self.optimizer = torch.optim.Adam(self.parameters(), lr_schedule(1), eps=1e-5, fused=True)
 
     def _choices(self, packed: Packed) -> Choices:

@@ -17,10 +17,13 @@ import torch
 from stable_baselines3.common.logger import configure
 
 from elevator_agents.policy import Policy
+from elevator_agents.seeds import training_seed
 from elevator_agents.terminal import progress_bar
 from elevator_agents.training.checkpoint import Checkpoint, claim_folder, log_folder, restore
-from elevator_agents.training.learner import describe, make_learner
+from elevator_agents.training.learner import describe, require_device
+from elevator_agents.training.ppo import PpoLearner
 from elevator_agents.training.settings import DEFAULT_STEPS, TrainSettings
+from elevator_agents.training.trials import TrialLearner
 from elevator_agents.training.validation import validate
 from elevator_engine import InvalidConfig
 from elevator_engine.config import validated
@@ -46,7 +49,7 @@ def train(
         raise InvalidConfig(name, "is not a training setting")
     chosen = validated(TrainSettings, TrainSettings(**settings))
     if chosen.steps is None and chosen.minutes is None:
-        chosen = replace(chosen, steps=DEFAULT_STEPS)
+        chosen = replace(chosen, steps=DEFAULT_STEPS[chosen.method])
     source = load_scenarios(scenario, **reading or {})
     recipe = _recipe(scenario, reading or {})
     run = Run(source, Checkpoint(settings=chosen, scenario=recipe, scenario_names=_names(source)))
@@ -69,7 +72,7 @@ def resume(
         raise InvalidConfig("scenario", f"this run was trained on {trained_on}")
     checkpoint.stage += 1
     run = Run(source, checkpoint)
-    restore(run.learner.policy, tensors)
+    restore(run.learner, tensors)
     return run.learn(Path(folder), progress)
 
 
@@ -79,8 +82,10 @@ class Run:
         self._reserve = 0.0
         """Seconds to leave for one more update and the last validation."""
         self.description = describe(source, self.settings)
-        self.learner = make_learner(source, self.settings, lambda: self.spent, checkpoint.stage)
-        self.learner.num_timesteps = checkpoint.steps
+        require_device(self.settings.device)
+        method = PpoLearner if self.settings.method == "ppo" else TrialLearner
+        seed = training_seed(self.settings.seed, checkpoint.stage)
+        self.learner = method(source, self.settings, self.description, seed)
 
     @property
     def spent(self) -> float:
@@ -91,17 +96,17 @@ class Run:
 
     def learn(self, folder: Path, progress: bool) -> Path:
         done, learner = self.checkpoint, self.learner
-        learner.set_logger(configure(str(log_folder(folder)), ["tensorboard"]))
+        self.logger = configure(str(log_folder(folder)), ["tensorboard"])
         if progress:
             print(f"Training into {folder}", file=sys.stderr)
         try:
             with _torch_threads(self.settings.threads):
-                done.save(folder, learner.policy)
+                done.save(folder, learner)
                 self._warm_up(folder)
                 with progress_bar("Training", 100, progress) as advance:
                     self._spend_budget(folder, advance, progress)
         finally:
-            learner.logger.close()
+            self.logger.close()
         return folder
 
     def _warm_up(self, folder: Path) -> None:
@@ -120,17 +125,16 @@ class Run:
                 self._validate(folder, talk)
                 validating = time.monotonic() - began
             else:
-                learner.ent_coef = settings.entropy * max(1.0 - 1.2 * self.spent, 0.05)
-                learner.learn(1, reset_num_timesteps=False)
+                done.steps += learner.improve(self.spent, self.logger)
+                self.logger.dump(done.steps)
                 self._reserve = 1.5 * (time.monotonic() - began + validating)
-                done.steps = learner.num_timesteps
             done.seconds += time.monotonic() - began
             if done.seconds - saved_at >= CHECKPOINT_SECONDS:
-                done.save(folder, learner.policy)
+                done.save(folder, learner)
                 saved_at = done.seconds
             advance(int(100 * self.spent) - shown)
             shown = int(100 * self.spent)
-        done.save(folder, learner.policy)
+        done.save(folder, learner)
 
     def _policy(self, **record: Any) -> Policy:
         training: dict[str, Any] = {
@@ -138,22 +142,21 @@ class Run:
             "scenarios": list(self.checkpoint.scenario_names),
             "settings": asdict(self.settings) | {"hidden": list(self.settings.hidden)},
         }
-        scorer: Any = self.learner.policy.scorer
-        return Policy(replace(self.description, training=training | record), scorer.export())
+        return Policy(replace(self.description, training=training | record), self.learner.weights())
 
     def _validate(self, folder: Path, talk: bool) -> None:
         done, settings = self.checkpoint, self.settings
         journey_time = validate(self._policy(), self.source, settings.validation_episodes)
         done.validations = int(self.spent * settings.validations)
-        self.learner.logger.record("validation/journey_time", journey_time)
-        self.learner.logger.dump(done.steps)
+        self.logger.record("validation/journey_time", journey_time)
+        self.logger.dump(done.steps)
         if talk:
             place = f"{done.steps:>12,} steps {done.seconds:6.0f} s"
             print(f"{place}   validation journey time {journey_time:.2f} s", file=sys.stderr)
         if done.best_journey_time is None or journey_time < done.best_journey_time:
             done.best_journey_time, done.best_steps = journey_time, done.steps
             self._policy(steps=done.steps, validation_journey_time=journey_time).save(folder)
-            done.save(folder, self.learner.policy)
+            done.save(folder, self.learner)
 
 
 @contextmanager

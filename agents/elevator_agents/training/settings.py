@@ -1,7 +1,7 @@
 """Everything that shapes a training run."""
 
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
@@ -20,12 +20,13 @@ from elevator_env.layout import View
 
 Count = PositiveTicks
 Width = Annotated[Count, Field(ge=2, le=1024)]
-DEFAULT_STEPS = 5_000_000
+DEFAULT_STEPS = {"ppo": 5_000_000, "rollouts": 2_000_000}
 _REWARD = RewardWeights(long_waits=0.3)
 
 
 @dataclass(frozen=True, kw_only=True)
 class TrainSettings(Settings):
+    method: Literal["ppo", "rollouts"] = "ppo"
     view: View = "decision"
     observe: Observe = "full"
     advice: bool = True
@@ -47,7 +48,7 @@ class TrainSettings(Settings):
     epochs: Count = 1
     learning_rate: Positive = 7e-3
     """It falls to 0 over the budget."""
-    entropy: NonNegative = 0.02
+    entropy: NonNegative = 0.01
     """The weight of the entropy bonus. It falls to a twentieth of this."""
     clip_range: Fraction = 0.2
     horizon_seconds: Positive = 90.0
@@ -56,6 +57,10 @@ class TrainSettings(Settings):
     """The same for the weight that advantages give to rewards, rather than to the critic."""
     hidden: tuple[Width, Width] = (64, 32)
     reward: RewardWeights = _REWARD
+    trial_seconds: Positive = 35.0
+    """How far the rollouts method simulates each choice."""
+    margin_seconds: NonNegative = 1.5
+    """The gain that it must expect before it departs from the advice."""
     validations: Count = 10
     """How often the policy is scored, to keep the best."""
     validation_episodes: Count = 48

@@ -161,7 +161,7 @@ class Car:
     id: Long
     ask_at: Long  # when it is next asked, whatever else happens
     parked_until: Long  # no repositioning before then
-    favour_until: Long  # until then, lookahead draws it to `favoured` or keeps it away
+    favour_until: Long  # until then, a nudge draws it to `favoured` or keeps it away
     favour: Float  # seconds taken off its cost for the calls there
     favoured: StopSlot
     moves: Long

@@ -10,17 +10,15 @@ import numpy as np
 
 from elevator_engine.kernels.basics import cars_of, is_standing, stops_of, ticks_in
 from elevator_engine.kernels.entries import Job, engine
-from elevator_engine.kernels.physics import flight_seconds
+from elevator_engine.kernels.strategies.nudges import (
+    FAVOUR_SECONDS,
+    PARKING_FAVOUR_SECONDS,
+    give_nudge,
+)
 from elevator_engine.state.codes import NONE, Dispatcher
 from elevator_engine.state.memory import State
 from elevator_engine.strategies.rollouts import Rollouts, model_of, sample_futures
 
-FAVOUR_SECONDS = 20.0
-"""What a nudge takes off a car's cost for a call, or adds to it."""
-PARKING_FAVOUR_SECONDS = 1e-3
-"""Enough to make the car wait there, and too little to win it a call."""
-LINGER_SECONDS = 10.0
-"""How long a nudge outlasts the flight to its stop."""
 MOST_NUDGES = 8
 MOST_RIVALS = 4
 FIRST_FUTURES = 6
@@ -78,12 +76,7 @@ def _nudges(state: State, slot: int) -> list[Nudge]:
 
 
 def _apply(state: State, slot: int, nudge: Nudge) -> None:
-    car = state.cars[nudge.car]
-    seconds = flight_seconds(car, state.stops[nudge.stop].position) + LINGER_SECONDS
-    car.favoured, car.favour = nudge.stop, nudge.favour
-    car.favour_until = state.clock.tick + ticks_in(state, seconds)
-    for hall in state.halls[slot][nudge.stop]:
-        hall.allocated_at = NONE
+    give_nudge(state, state.cars[nudge.car], nudge.stop, nudge.favour)
     _choose(state, slot)
 
 

@@ -12,6 +12,7 @@ from elevator_engine.kernels.strategies.allocation import allocate_calls
 from elevator_engine.kernels.strategies.builtin import choose
 from elevator_engine.kernels.strategies.destination import bind_arrivals
 from elevator_engine.kernels.strategies.holding import scan_holds_for
+from elevator_engine.kernels.strategies.nudges import overrule
 from elevator_engine.kernels.survey import leaves_demand, list_pairs, survey
 from elevator_engine.state.codes import NEVER, NONE, Dispatcher
 from elevator_engine.state.memory import State
@@ -98,7 +99,9 @@ def _needs_caller(state: State, group: Group) -> bool:
 def _apply_answers(state: State, group: Group) -> None:
     tick = state.clock.tick
     for car in cars_of(state, group):
-        if car.asked or car.choice != NONE:
+        if group.advised and car.choice != NONE:
+            overrule(state, group, car, car.choice)
+        elif car.asked or car.choice != NONE:
             answer(state, car, car.choice)
     if group.poll_ticks:
         group.poll_at = tick + group.poll_ticks

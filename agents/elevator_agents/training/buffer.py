@@ -11,7 +11,7 @@ from sb3_contrib.common.maskable.buffers import MaskableRolloutBuffer, MaskableR
 from elevator_agents.training.network import Packed
 
 
-class Rollouts(MaskableRolloutBuffer):
+class PackedBuffer(MaskableRolloutBuffer):
     """`latest` gives the step just taken: what the policy saw, and each world's seconds."""
 
     def __init__(
