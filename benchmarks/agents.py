@@ -71,10 +71,16 @@ def _stable_baselines(timer: Timer) -> Iterator[Figure]:
 
     from elevator_agents import ElevatorVecEnv
     from elevator_agents.training import TrainSettings
-    from elevator_agents.training.learner import make_learner
+    from elevator_agents.training.learner import describe
+    from elevator_agents.training.ppo import PpoLearner
 
     settings = TrainSettings()
     torch.set_num_threads(settings.threads)
+
+    def make_learner(scenario: Any) -> Any:
+        source = load_scenarios(scenario)
+        return PpoLearner(source, settings, describe(source, settings), seed=0).model
+
     for building in BUILDINGS:
         env = gym.make(env_id("decision"), scenario=lunch(building))
         model = PolicyDispatch(MaskablePPO("MlpPolicy", env, n_steps=64, seed=0), env)
@@ -83,10 +89,10 @@ def _stable_baselines(timer: Timer) -> Iterator[Figure]:
         envs = ElevatorVecEnv("decision", 128, lunch(building), threads=1)
         yield Figure("SB3 `VecEnv` of 128, decision view", _vec_env(timer, envs), "/s", building)
         if building != BUILDINGS[-1] and not timer.quick:
-            learner = make_learner(load_scenarios(lunch(building)), settings, lambda: 0.0)
+            learner = make_learner(lunch(building))
             yield Figure("Default training", _training(timer, learner)[0], "/s", building)
 
-    native, stock = (make_learner(load_scenarios("office"), settings, lambda: 0.0) for _ in "ab")
+    native, stock = make_learner("office"), make_learner("office")
     options = {"scenario": "office", "advice": settings.advice, "reward": settings.reward}
     stock.set_env(DummyVecEnv([partial(gym.make, env_id("decision"), **options)] * settings.envs))
     (ours, share), (theirs, _) = _training(timer, native), _training(timer, stock)

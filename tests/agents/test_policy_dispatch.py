@@ -46,6 +46,7 @@ def building(stops=6):
     return builder.elevator(ElevatorConfig()).elevator(ElevatorConfig())
 
 
+@pytest.mark.parametrize("advice", [False, True])
 @pytest.mark.parametrize("name", ["office-lunch", "sky-lobby", "office-outage"])
 @pytest.mark.parametrize(
     ("view", "ticks", "control", "observe"),
@@ -59,13 +60,15 @@ def building(stops=6):
     ],
 )
 def test_a_policy_scores_the_same_in_its_environment_and_plugged_in(
-    name, view, ticks, control, observe
+    name, view, ticks, control, observe, advice
 ):
     scenario = brief(name, control=control)
     step = ticks / 10 if view == "dispatch" else None
-    policy = make_policy(view=view, control=control, observe=observe, step_seconds=step)
+    policy = make_policy(
+        view=view, control=control, observe=observe, step_seconds=step, advice=advice
+    )
     options = {"observe": observe, "ticks_per_step": ticks, "features": True, "max_stops": 20}
-    env = gym.make(IDS[view], scenario=scenario, **options)
+    env = gym.make(IDS[view], scenario=scenario, advice=advice, **options)
     expected = in_env(env, lambda observation, _: policy.act(observation, env.unwrapped.layout))
     assert expected["delivered"] > 20
     assert plugged_in(scenario, PolicyDispatch(policy)) == expected
@@ -83,7 +86,10 @@ def test_a_plugged_in_policy_can_be_asked_for_its_action():
 def test_a_function_scores_the_same_even_with_illegal_actions(view):
     scenario = brief("small-lunch")
     env = gym.make(
-        IDS[view], scenario=scenario, **{"ticks_per_step": 20} if view == "dispatch" else {}
+        IDS[view],
+        scenario=scenario,
+        advice=True,
+        **{"ticks_per_step": 20} if view == "dispatch" else {},
     )
 
     def scrambled(observation, mask):
@@ -183,7 +189,7 @@ def test_any_scorer_takes_an_overdue_call_in_the_end():
     ],
 )
 def test_copies_and_snapshots_continue_identically(duplicate):
-    strategy = PolicyDispatch(make_policy(), fallback="etd", max_wait_seconds=15)
+    strategy = PolicyDispatch(make_policy(advice=True), fallback="etd", max_wait_seconds=15)
     sim = brief("office-lunch").simulation(strategy, seed=1)
     sim.run(1500)
     twin = duplicate(sim)
@@ -226,3 +232,17 @@ sim.run(3000)
 assert sim.metrics.total_delivered > 5 and "torch" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_the_advice_is_what_route_etd_does_and_comes_round_to_other_choices():
+    scenario = brief("office-lunch")
+    obedient = plugged_in(scenario, PolicyDispatch(make_policy({"advised": 9.0}, 0.0, advice=True)))
+    assert obedient["journey_time"] == pytest.approx(
+        plugged_in(scenario, "route_etd")["journey_time"], rel=0.05
+    )
+    env = gym.make(IDS["decision"], scenario=scenario.scaled(0), advice=True)
+    env.reset(seed=0)
+    for _ in range(4):
+        observation, *_ = env.step(2)
+    # The first car has parked where it was sent, and is advised to stay.
+    assert env.unwrapped.layout.split(observation).features["advised"][0].argmax() == 2

@@ -38,7 +38,7 @@ def weights(folder):
 
 def test_it_learns_to_wait_at_the_lobby_in_an_up_peak(tmp_path):
     source = load_scenarios("small-up-peak")
-    folder = train(source, tmp_path, steps=200_000, envs=64, rollout_steps=64, progress=False)
+    folder = train(source, tmp_path, steps=200_000, envs=64, advice=False, progress=False)
     untrained = validate(make_policy(noise=0.0), source, 12)
     assert validate(Policy.load(folder), source, 12) < 0.95 * untrained
 
@@ -115,6 +115,7 @@ def test_a_damaged_checkpoint_or_another_scenario_is_refused(tmp_path):
         ({"device": "abacus"}, "device"),
         ({"ticks_per_step": 5}, "per-tick"),
         ({"speed": 11}, "speed"),
+        ({"method": "rollouts", "control": "free"}, "collective"),
     ],
 )
 def test_bad_settings_leave_no_folder(tmp_path, settings, cause):
@@ -162,3 +163,16 @@ def test_returns_are_discounted_by_time():
     # Each reward is discounted to the middle of its step.
     expected = 1.0 + 2.0 * np.exp(-0.5) + 3.0 * np.exp(-2.0) + 5.0 * np.exp(-3.0)
     assert buffer.returns[0, 0] == pytest.approx(expected)
+
+
+def test_rollouts_reproduce_resume_and_learn_that_detours_cost(tmp_path):
+    scenario = load_scenario("small-lunch")
+    settings = {"method": "rollouts", "steps": 30_000, "batch_size": 256}
+    first, again = (tiny(tmp_path / str(n), scenario, **settings) for n in range(2))
+    assert weights(first) == weights(again)
+    assert resume(first, scenario, progress=False) == first
+    source = load_scenarios(scenario)
+    advice = validate(make_policy({"advised": 9.0}, 0.0, advice=True), source, 20)
+    assert validate(Policy.load(first), source, 20) < 1.02 * advice
+    loss = EventAccumulator(str(first / "logs")).Reload().Scalars("train/loss")
+    assert loss[-1].value < 0.95 * loss[0].value
