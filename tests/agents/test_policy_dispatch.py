@@ -7,7 +7,7 @@ import gymnasium as gym
 import numpy as np
 import pytest
 
-from elevator_agents import PolicyDispatch, run_episode
+from elevator_agents import PolicyDispatch, evaluate, run_episode
 from elevator_engine import (
     ElevatorConfig,
     ElevatorParams,
@@ -236,10 +236,9 @@ assert sim.metrics.total_delivered > 5 and "torch" not in sys.modules
 
 def test_the_advice_is_what_route_etd_does_and_comes_round_to_other_choices():
     scenario = brief("office-lunch")
-    obedient = plugged_in(scenario, PolicyDispatch(make_policy({"advised": 9.0}, 0.0, advice=True)))
-    assert obedient["journey_time"] == pytest.approx(
-        plugged_in(scenario, "route_etd")["journey_time"], rel=0.05
-    )
+    obedient = PolicyDispatch(make_policy({"advised": 9.0}, 0.0, advice=True))
+    result = evaluate("office", [obedient, "route_etd"], episodes=10)
+    assert abs(result.difference("policy", "journey_time", baseline="route_etd")[0]) < 0.4
     env = gym.make(IDS["decision"], scenario=scenario.scaled(0), advice=True)
     env.reset(seed=0)
     for _ in range(4):

@@ -174,5 +174,9 @@ def test_rollouts_reproduce_resume_and_learn_that_detours_cost(tmp_path):
     source = load_scenarios(scenario)
     advice = validate(make_policy({"advised": 9.0}, 0.0, advice=True), source, 20)
     assert validate(Policy.load(first), source, 20) < 1.02 * advice
-    loss = EventAccumulator(str(first / "logs")).Reload().Scalars("train/loss")
-    assert loss[-1].value < 0.95 * loss[0].value
+    frozen = tiny(tmp_path / "frozen", scenario, learning_rate=1e-6, **settings)
+    assert last_loss(first) < 0.9 * last_loss(frozen)
+
+
+def last_loss(folder):
+    return EventAccumulator(str(folder / "logs")).Reload().Scalars("train/loss")[-1].value
