@@ -6,7 +6,7 @@ RUN := runs/demo-$(shell date +%Y%m%d-%H%M%S)
 .PHONY: demo test lint install
 
 demo: install
-	$(BIN)/elevator-env train office --minutes 2.5 --out $(RUN)
+	$(BIN)/elevator-env train office --minutes 2.8 --out $(RUN)
 	$(BIN)/elevator-env evaluate office --policy $(RUN) --episodes 20
 
 test: install

@@ -100,11 +100,6 @@ def sliced(function: F) -> F:
     return _register(function)
 
 
-def vectorized(function: F) -> F:
-    """A kernel whose sums may be reordered to use the processor's vector units."""
-    return _register(function, fastmath={"reassoc", "contract", "nsz"})
-
-
 class Entry(Generic[P, R]):
     """A kernel that Python calls as `entry.compiled(...)`, with the GIL released.
 

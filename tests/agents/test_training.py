@@ -11,8 +11,8 @@ from elevator_agents.cli import main
 from elevator_agents.policy import Policy, PolicyError
 from elevator_agents.seeds import evaluation_seeds, training_seed, validation_seeds
 from elevator_agents.training import network, resume, run
-from elevator_agents.training.checkpoint import Checkpoint
 from elevator_agents.training.buffer import PackedBuffer
+from elevator_agents.training.checkpoint import Checkpoint
 from elevator_agents.training.validation import validate
 from elevator_engine import InvalidConfig
 from elevator_env import load_scenario, load_scenarios
@@ -145,7 +145,8 @@ def test_the_torch_scorer_and_the_compiled_one_choose_alike(name):
         noise=0.5, view=layout.view, step_seconds=(layout.view == "dispatch" and 1.0) or None
     )
     scorer = network.Scorer((16, 8), {})
-    scorer.adopt(policy.weights)
+    for tensor, values in zip(scorer.tensors(), policy.weights, strict=True):
+        tensor.detach().copy_(torch.from_numpy(values))
     observations, info = envs.reset(seed=0)
     for _ in range(300):
         observations, *_, info = envs.step(layout.sample(info["action_mask"], rng))

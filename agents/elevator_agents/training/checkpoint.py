@@ -57,7 +57,6 @@ class Checkpoint(Settings):
     """How many times it has been resumed."""
     validations: Tick = 0
     best_journey_time: NonNegative | None = None
-    best_steps: Tick = 0
 
     def save(self, folder: Path, learner: Learner) -> None:
         tensors = {f"network.{name}": value for name, value in learner.network.state_dict().items()}

@@ -91,24 +91,13 @@ class Scorer(nn.Module):
             return logits
         return torch.cat([logits, (contexts @ self.idle[:-1] + self.idle[-1])[:, None]], dim=1)
 
-    def _tensors(self) -> list[Tensor]:
-        matrices = [self.row.weight.T, self.context.weight.T, self.context.bias]
-        return [
-            *matrices,
-            self.hidden.weight.T,
-            self.hidden.bias,
-            self.output,
-            self.linear,
-            self.idle,
-        ]
+    def tensors(self) -> list[Tensor]:
+        """In the order of `Weights`."""
+        first = [self.row.weight.T, self.context.weight.T, self.context.bias]
+        return [*first, self.hidden.weight.T, self.hidden.bias, self.output, self.linear, self.idle]
 
     def export(self) -> Weights:
-        return Weights(*(tensor.detach().cpu().numpy().copy() for tensor in self._tensors()))
-
-    @torch.no_grad()
-    def adopt(self, weights: Weights) -> None:
-        for tensor, values in zip(self._tensors(), weights, strict=True):
-            tensor.copy_(torch.from_numpy(values))
+        return Weights(*(tensor.detach().cpu().numpy().copy() for tensor in self.tensors()))
 
 
 class Critic(nn.Module):

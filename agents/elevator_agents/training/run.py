@@ -154,7 +154,7 @@ class Run:
             place = f"{done.steps:>12,} steps {done.seconds:6.0f} s"
             print(f"{place}   validation journey time {journey_time:.2f} s", file=sys.stderr)
         if done.best_journey_time is None or journey_time < done.best_journey_time:
-            done.best_journey_time, done.best_steps = journey_time, done.steps
+            done.best_journey_time = journey_time
             self._policy(steps=done.steps, validation_journey_time=journey_time).save(folder)
             done.save(folder, self.learner)
 

@@ -61,6 +61,6 @@ class TrainSettings(Settings):
     """How far the rollouts method simulates each choice."""
     margin_seconds: NonNegative = 1.5
     """The gain that it must expect before it departs from the advice."""
-    validations: Count = 10
+    validations: Count = 5
     """How often the policy is scored, to keep the best."""
-    validation_episodes: Count = 48
+    validation_episodes: Count = 120

@@ -15,10 +15,10 @@ from stable_baselines3.common.logger import Logger
 from elevator_agents.kernels.scorer import Weights, scratch_size
 from elevator_agents.kernels.trials import DRAWS, TRIAL, try_alternatives
 from elevator_agents.policy import LEARNED_FEATURES, Description, Policy
-from elevator_agents.policy_dispatch import PolicyDispatch
 from elevator_agents.training.learner import Learner
 from elevator_agents.training.network import Scorer
 from elevator_agents.training.settings import TrainSettings
+from elevator_agents.training.validation import episode_for
 from elevator_engine import InvalidConfig
 from elevator_engine.kernels.entries import ADVANCE, engine
 from elevator_engine.state.codes import Pause
@@ -82,9 +82,7 @@ class TrialLearner(Learner):
         self, policy: Policy, scenario: Scenario, rng: np.random.Generator
     ) -> NDArray[np.float32]:
         """An episode's trials, each followed by its weight in the fit."""
-        if scenario.control != self.needs.control:
-            scenario = scenario.replace(control=self.needs.control)
-        sim = scenario.simulation(PolicyDispatch(policy), seed=rng, log_events=False)
+        sim = episode_for(policy, scenario, rng)
         state, slot = sim.state, sim.group_slot(scenario.agent_group)
         horizon = max(sim.time.seconds_to_ticks(self.settings.trial_seconds), 1)
         until = scenario.traffic_ticks - horizon

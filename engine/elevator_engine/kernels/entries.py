@@ -1,4 +1,4 @@
-"""The engine's one compiled entry point."""
+"""The entry point of the tick, and of the steps of a dispatch decision."""
 
 from enum import IntEnum
 
