@@ -34,7 +34,7 @@ def figures(timer: Timer) -> Iterator[Figure]:
     ]:
         times, megabytes = np.array(in_new_process(job, length))[1:].T  # the first loads the code
         quarter = len(times) // 4
-        slowing = times[-quarter:].min() / times[:quarter].min()
+        slowing = np.median(times[-quarter:]) / np.median(times[:quarter])
         yield Figure(f"{what}: time, last quarter against first", slowing, "×", at_most=FLAT)
         growth = megabytes[-1] - megabytes[quarter]
         yield Figure(f"{what}: memory gained after the first quarter", growth, "MB", at_most=2)
