@@ -68,6 +68,11 @@ class Policy:
             reason = f"the policy needs the {self.description.view} view, with features=True"
             raise InvalidConfig("layout", reason)
         parts, per_tick = layout.split(observation), layout.view == "dispatch"
+        if (
+            self.description.advice
+            and parts.features["legal"].any() > parts.features["advised"].any()
+        ):
+            raise InvalidConfig("advice", "the policy needs an environment with advice=True")
         choices = np.empty(parts.context.shape, np.int64)
         contexts, rows = (
             np.ascontiguousarray(block).view(np.float32).reshape(choices.size, -1)

@@ -16,7 +16,7 @@ from elevator_agents.actors import Actor, as_actor
 from elevator_agents.kernels.driving import drive, is_overdue
 from elevator_agents.kernels.scorer import scratch_size
 from elevator_agents.policy import Policy
-from elevator_engine import DispatchContext, DispatchStrategy, EntityId
+from elevator_engine import DispatchContext, DispatchStrategy, EntityId, InvalidConfig
 from elevator_engine.config import Observe, Positive, Tick, validated
 from elevator_engine.errors import UnresolvedCustomStrategy
 from elevator_engine.kernels.basics import cars_of, stops_of, ticks_in
@@ -100,6 +100,10 @@ class PolicyDispatch(Advisable):
         return super().resume(sim, slot, until)
 
     def assign(self, ctx: DispatchContext) -> Assignments:
+        row = ctx.sim.state.groups[ctx.slot]
+        if (row.advised, row.buttons_only) != (self.advice, self.observe == "buttons"):
+            needs = f"advice={self.advice} and observe={self.observe!r}"
+            raise InvalidConfig("policy", f"it needs an environment with {needs}")
         rescues = self._rescues(ctx)
         # Each car sees the choices before its own, so they are tried out on a copy.
         trial = copy.copy(ctx.sim)

@@ -245,3 +245,14 @@ def test_the_advice_is_what_route_etd_does_and_comes_round_to_other_choices():
         observation, *_ = env.step(2)
     # The first car has parked where it was sent, and is advised to stay.
     assert env.unwrapped.layout.split(observation).features["advised"][0].argmax() == 2
+
+
+def test_a_policy_refuses_an_environment_that_lacks_what_it_was_trained_on():
+    env = gym.make(IDS["decision"]).unwrapped
+    observation, _ = env.reset(seed=0)
+    with pytest.raises(InvalidConfig, match="advice=True"):
+        env.action_of(PolicyDispatch(make_policy(advice=True)))
+    with pytest.raises(InvalidConfig, match="advice=True"):
+        make_policy(advice=True).act(observation, env.layout)
+    with pytest.raises(InvalidConfig, match="observe='buttons'"):
+        env.action_of(PolicyDispatch(make_policy(observe="buttons")))
