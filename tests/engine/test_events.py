@@ -13,6 +13,7 @@ from elevator_engine import (
     RiderExited,
     RiderRejected,
     RiderSpawned,
+    SimulationBuilder,
 )
 from elevator_engine.event_bus import EVENT_CLASSES
 from tests.sites import bank, crowd, of_type
@@ -74,3 +75,15 @@ def test_every_event_is_public_and_survives_a_snapshot(cls):
     sim = bank()
     sim.events.emit(event)
     assert repr(sim.snapshot().restore().drain_events()) == repr([event])
+
+
+def test_edits_are_logged_even_when_nothing_is_left_of_the_building():
+    sim = SimulationBuilder.demo().build()
+    (line,) = sim.all_lines()
+    sim.remove_elevator(sim.elevators[0])
+    for stop in sim.stops:
+        sim.remove_stop(stop)
+    sim.drain_events()
+    for _ in range(3000):
+        sim.enable(line)
+    assert len(sim.drain_events()) == 3000

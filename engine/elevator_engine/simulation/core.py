@@ -34,6 +34,8 @@ from elevator_engine.world import World
 MAX_RIDERS = 1 << SLOT_BITS - 1
 """Half of what an id can address, because the table grows by doubling."""
 _STOP = Kind.STOP.value
+_EVENTS_PER_EDIT = 32
+"""An edit has events of its own, even in a building that has no cars or stops left."""
 _SPARE_EVENTS = 1024
 _SPARE_ROWS = 256
 _DERIVED = ("planner", "blueprint", "_service_planners", "_sample_cars", "_largest_capacity")
@@ -193,8 +195,8 @@ class Core:
         state = self.state
         counts, sizes = state.counts, state.layout.sizes
         events, rows = event_room(state), log_room(state) + riders
-        if events:
-            events += 4 * riders
+        if state.clock.logs_events:
+            events += 4 * riders + _EVENTS_PER_EDIT
         needed = {}
         if counts.events + events > sizes["events"]:
             self.events.spill()
