@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from elevator_engine.kernels.basics import append, cars_of, riders_in, stops_of
+from elevator_engine.kernels.basics import append, cars_of, riders_in
 from elevator_engine.kernels.boarding import NOMINAL_WEIGHT
 from elevator_engine.kernels.calls import RECENT_SECONDS
 from elevator_engine.kernels.entries import ADVANCE, engine
@@ -111,7 +111,8 @@ def _chains(state: State, slot: int) -> list[Chain]:
     """Of those riding in the group or waiting for it."""
     group = state.groups[slot]
     chains = [car.riders for car in cars_of(state, group)]
-    chains += [hall.riders for stop in stops_of(state, group) for hall in state.halls[slot][stop]]
+    # Someone may be stranded at a stop that the group has ceased to serve.
+    chains += [hall.riders for landing in state.halls[slot] for hall in landing]
     return [chain for chain in chains if chain.count]
 
 
